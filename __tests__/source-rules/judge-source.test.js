@@ -1,3 +1,4 @@
+import { namedTables, withDependents } from '../../src/rules/operations/selection.ts';
 import { GUARD, judge, kafka, pipeline, python, table } from '../support/source-facts.js';
 
 const bronze = (topic, options) => table('bronze', kafka(topic), options);
@@ -61,8 +62,35 @@ describe('a change that needs a refresh', () => {
     expect(finding.loss).toBe('Nothing but compute, as long as `bronze` is kept.');
     expect(finding.snippet).toEqual({
       language: 'sh',
-      text: 'databricks bundle run orders --target prod --full-refresh silver',
+      text: [
+        `# Run the gate's refresh workflow from GitHub's Actions tab, with "tables: silver".`,
+        '# You need no Databricks credentials for that.',
+        "# Or, if you have credentials, run this. It skips the gate's approval and backup:",
+        'databricks bundle run orders --target prod --full-refresh silver',
+      ].join('\n'),
     });
+  });
+
+  test.each([
+    ['its short name', '', 'silver'],
+    [
+      'its full name, where another pipeline has the short one too',
+      table('silver', kafka('x')),
+      'main.shop.silver',
+    ],
+  ])('gives the refresh workflow %s', async (_, sql, name) => {
+    const distinct = table('silver', 'STREAM(bronze)', { select: 'DISTINCT key' });
+    const other = { sql, schema: 'finance' };
+    const pipelines = [
+      await pipeline(bronze('orders') + SILVER + GOLD, bronze('orders') + distinct + GOLD),
+      await pipeline(other, other, { key: 'finance' }),
+    ];
+    const [{ fix, snippet }] = judge(pipelines);
+
+    expect(fix).toContain(`run the gate's refresh workflow with \`tables: ${name}\`.`);
+    expect(snippet.text).toContain('It also refreshes the tables downstream.');
+    const selected = withDependents(namedTables({ pipelines, tables: [name] }));
+    expect(selected.map(({ dataset }) => dataset.id)).toEqual(['main.shop.silver', 'main.shop.gold']);
   });
 
   test('spreads to other pipelines, and to their own sources', async () => {
@@ -296,5 +324,7 @@ test('a computed name is shown without its fingerprint, and two such tables stay
 test('a refresh that loses nothing still comes with a way to avoid it', async () => {
   const silver = (select) => bronze('orders') + table('silver', 'STREAM(bronze)', { select });
   const [{ fix }] = await findings(silver('key'), silver('DISTINCT key'));
-  expect(fix).toMatch(/^Deploy, then refresh .* To avoid that: .* a new table\.$/);
+  expect(fix).toMatch(
+    /^Deploy, then run the gate's refresh workflow .* To avoid the refresh, .* a new table\.$/,
+  );
 });

@@ -6,7 +6,7 @@ import { withoutFingerprints } from '../../lakeflow/unknowns.ts';
 import { code, series } from '../../prose.ts';
 import { shellLine } from '../commands.ts';
 import type { Facts } from '../facts.ts';
-import { moveSnippet, refreshCommand } from '../source/snippets.ts';
+import { BY_HAND, moveSnippet, refreshCommand } from '../source/snippets.ts';
 import { stillOwed } from './owed.ts';
 
 /** Reminds a review of what earlier deploys owe. */
@@ -31,21 +31,22 @@ function refreshOwed(owed: OwedRefresh[], target: string): FindingDraft {
     return shellLine(refreshCommand({ pipeline: resource.slice('pipelines.'.length), tables: own }, target));
   });
   const orReset = owed.every((each) => each.orReset)
-    ? ` To keep the rows, run it with ${code('operation: reset-checkpoints')} for ${names(owed.map(({ broken }) => broken))} instead.`
+    ? ` To keep the rows, run it with ${code('operation: reset-checkpoints')} instead, and name ${names(owed.map(({ broken }) => broken))} in ${code('tables')}.`
     : '';
   return {
     rule: 'refresh-owed',
     resource: owed[0]?.resource,
     message: `A full refresh of ${names(tables)} is owed: a deployed change needs it, and none has succeeded since.`,
     loss: 'Until then, these tables fail to update or hold wrong rows.',
-    fix:
-      `${drops.size > 0 ? 'Drop what the commands below name first. ' : ''}Run the gate's workflow with ${code('operation: refresh')} and no ${code('tables')}, or revert the change.${orReset}` +
-      ' Someone who may run the pipelines can also use these commands, which make no backup.',
+    fix: `${drops.size > 0 ? "First have the tables' owner run each DROP statement below. " : ''}Run the gate's refresh workflow with ${code('operation: refresh')} and no ${code('tables')}, or revert the change.${orReset}`,
     snippet: {
       language: 'sh',
-      text: [...[...drops].map((drop) => `# First, in SQL: ${drop.replace(/\s+/g, ' ')}`), ...commands].join(
-        '\n',
-      ),
+      text: [
+        ...[...drops].map((drop) => `# First, the table's owner runs in SQL: ${drop.replace(/\s+/g, ' ')}`),
+        `# Run the gate's refresh workflow from GitHub's Actions tab, and leave "tables" empty.`,
+        BY_HAND,
+        ...commands,
+      ].join('\n'),
     },
     cause: canonical(tables),
   };

@@ -1,5 +1,6 @@
 import type { FindingDraft } from '../../findings/finding.ts';
 import type { SourceDifference } from '../../lakeflow/difference.ts';
+import { nameParts } from '../../lakeflow/names.ts';
 import { RESET_ALLOWED } from '../../lakeflow/pipeline-properties.ts';
 import { withoutFingerprints } from '../../lakeflow/unknowns.ts';
 import { code, series } from '../../prose.ts';
@@ -12,7 +13,7 @@ import type { Retention } from './origins.ts';
 import { mayResetInstead, refreshesOwed } from './owes.ts';
 import { wayAround } from './remedies.ts';
 import type { Remedy } from './remedies.ts';
-import { dropStatement, refreshCommand, refreshesOf, withComments } from './snippets.ts';
+import { BY_HAND, dropStatement, refreshCommand, refreshesOf, withComments } from './snippets.ts';
 import type { Snippet } from './snippets.ts';
 import { isInJob, isOwn, nameFrom, spreadFrom } from './table-graph.ts';
 import type { Table } from './table-graph.ts';
@@ -34,17 +35,22 @@ export function refreshConsequences(
     target,
     otherBundles,
     deployment,
-  }: Pick<Facts, 'target' | 'otherBundles' | 'deployment'> & { retention: Retention },
+    pipelines,
+  }: Pick<Facts, 'target' | 'otherBundles' | 'deployment' | 'pipelines'> & { retention: Retention },
 ): Consequences {
   const { tables: followers, edges } = spreadFrom(table);
   const loss = spreadLoss(table, followers, retention, difference.before);
   const named = (one: Table): string => nameFrom(table.pipeline, one);
   const spread =
     edges.length > 0 ? edges.map(([from, to]): [string, string] => [named(from), named(to)]) : undefined;
-  const commands = refreshLines([table, ...followers], target);
+  const input = `tables: ${inputName(table, pipelines)}`;
   const drop =
     difference.outcome === 'drop' && difference.before ? dropStatement(difference.before) : undefined;
-  const refresh = [...(drop ? [`# First, in SQL: ${drop.replace(/\s+/g, ' ')}`] : []), ...commands];
+  const refresh = [
+    ...(drop ? [`# First, the table's owner runs in SQL: ${drop.replace(/\s+/g, ' ')}`] : []),
+    ...workflowLines(input, followers),
+    ...refreshLines([table, ...followers], target),
+  ];
   const around = withReset(wayAround(difference), mayResetInstead(difference, table));
 
   const reach: Consequences = {
@@ -58,7 +64,11 @@ export function refreshConsequences(
   if (guarded.length === 0)
     return {
       ...reach,
-      ...unguardedRemedy(around, refresh, { recoverable: loss.recoverable, drops: drop !== undefined }),
+      ...unguardedRemedy(around, refresh, {
+        input,
+        recoverable: loss.recoverable,
+        drops: drop !== undefined,
+      }),
     };
 
   const names = tableNames(table.pipeline, guarded);
@@ -69,6 +79,24 @@ export function refreshConsequences(
     ...reach,
     ...guardedRemedy(around, refresh, guarded),
   };
+}
+
+/** The workflow refuses a name that two of the bundle's tables end in. */
+function inputName({ dataset }: Table, pipelines: Facts['pipelines']): string {
+  const ending = `.${nameParts(dataset.name).join('.')}`;
+  const isShared = pipelines.some(({ head }) =>
+    head?.datasets.some(({ id, kind }) => kind !== 'view' && id !== dataset.id && id.endsWith(ending)),
+  );
+  return (isShared ? withoutFingerprints(dataset.id) : dataset.name).replace(/\s+/g, ' ');
+}
+
+/** The workflow's file has a name of the team's choosing, so there is no command to paste. */
+function workflowLines(input: string, followers: Table[]): string[] {
+  return [
+    `# Run the gate's refresh workflow from GitHub's Actions tab, with "${input}".`,
+    `# You need no Databricks credentials for that.${followers.some(isOwn) ? ' It also refreshes the tables downstream.' : ''}`,
+    BY_HAND,
+  ];
 }
 
 /** This bundle's tables first. Another bundle's commands run in its own folder. */
@@ -97,16 +125,16 @@ function lowered(sentence: string): string {
 function unguardedRemedy(
   around: Remedy,
   refresh: string[],
-  { recoverable, drops }: { recoverable: boolean; drops: boolean },
+  { input, recoverable, drops }: { input: string; recoverable: boolean; drops: boolean },
 ): Remedy {
-  const then = `${drops ? 'drop it, and' : 'then'} refresh only these tables, with the gate's ${code('operation: refresh')} or by hand.`;
+  const then = `${drops ? 'have its owner drop it, and' : 'then'} run the gate's refresh workflow with ${code(input)}. After a deploy by the gate, that workflow starts by itself and waits for approval.`;
   const commands: Snippet = { language: 'sh', text: refresh.join('\n') };
   if (recoverable)
-    return { fix: `Deploy, ${then} To avoid that: ${lowered(around.fix ?? '')}`, snippet: commands };
+    return { fix: `Deploy, ${then} To avoid the refresh, ${lowered(around.fix ?? '')}`, snippet: commands };
   if (!around.snippet) return { fix: `${around.fix ?? ''} Or deploy, ${then}`, snippet: commands };
   return {
     ...around,
-    snippet: withComments(around.snippet, ['Or, to accept the loss, deploy and then run:', ...refresh]),
+    snippet: withComments(around.snippet, ['Or, to accept the loss, deploy and then refresh.', ...refresh]),
   };
 }
 

@@ -14,6 +14,9 @@ export interface Refresh {
   tables: string[];
 }
 
+/** Stands above a command that does without the gate what its refresh workflow does. */
+export const BY_HAND = "# Or, if you have credentials, run this. It skips the gate's approval and backup:";
+
 /** One for each pipeline, upstream first, so that these tables are refreshed and no other. */
 export function refreshesOf(tables: Table[]): Refresh[] {
   const byPipeline = new Map<string, Refresh>();
@@ -60,7 +63,9 @@ export function moveSnippet(dataset: Pick<Dataset, 'id' | 'kind'>, pipelineId: s
 }
 
 export function withComments({ language, text }: Snippet, lines: string[]): Snippet {
-  const comments = lines.map((line) => `${language === 'sql' ? '--' : '#'} ${line.replace(/\s+/g, ' ')}`);
+  const comments = lines.map(
+    (line) => `${language === 'sql' ? '--' : '#'} ${line.replace(/^# /, '').replace(/\s+/g, ' ')}`,
+  );
   return { language, text: [text, '', ...comments].join('\n') };
 }
 

@@ -53,9 +53,7 @@ describe('every change is in one class', () => {
       },
     );
     expect(result).toMatchObject({ read: 2, inert: 3, unread: [], told: [] });
-    expect(await result.printed()).toMatch(
-      /2 read, 3 with no way to a stream, none unread[^]*safe to deploy/,
-    );
+    expect(await result.printed()).toMatch(/2 were checked and 3 cannot affect a stream\.[^]*safe to deploy/);
   });
 
   test('a file that a path with an unknown part may mean is unread, and one beyond it is inert', async () => {

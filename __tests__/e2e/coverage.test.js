@@ -32,7 +32,9 @@ describeWithCli('a pipeline that a framework declares', () => {
         (path) => ({ path }),
       ),
     });
-    expect(planned.comment).toMatch(/1 read, 1 with no way to a stream, 3 not read[^]*Not read \(3\)/);
+    expect(planned.comment).toMatch(
+      /1 was checked, 1 cannot affect a stream and 3 were not read[^]*Not read \(3\)/,
+    );
     expect(reviewed.report.coverage).toEqual(planned.report.coverage);
     expect(reviewed.report.findings[0].code).toBe(planned.report.findings[0].code);
   });

@@ -61,6 +61,24 @@ describe('the first screen', () => {
     expect(screen).toContain('7f3a9c21d0b4');
   });
 
+  test('says how to approve, after the way out', () => {
+    const snippet = { language: 'sh', text: 'refresh' };
+    expect(firstScreen(comment({ findings: [finding({ snippet })] }))).toMatch(
+      /Every row\.[^]*\nrefresh\n[^]*Approving the pull request is not enough[^]*\/bundle-gate accept 7f3a9c21d0b4/,
+    );
+  });
+
+  test.each([
+    [{ read: 5, inert: 0, unread: [] }, 'Every changed file, setting and package was checked (5).'],
+    [{ read: 0, inert: 2, unread: [] }, 'and packages, 2 cannot affect a stream.'],
+    [
+      { read: 2, inert: 0, unread: [{ path: 'a.jar', reason: 'A JAR.' }] },
+      'and packages, 2 were checked and 1 was not read.',
+    ],
+  ])('counts only the kinds of change that there are: %j', (coverage, sentence) => {
+    expect(firstScreen(comment({ files: ['a'], coverage }))).toContain(sentence);
+  });
+
   test('sets what happens in bold, up to the first stop outside code', () => {
     const message = '`a: b` needs a full refresh: its topic changes.';
     expect(comment({ findings: [finding({ message, dataset: 'a: b' })] })).toContain(
@@ -132,7 +150,7 @@ describe('consent', () => {
 
   test('a blocked plan offers none', () => {
     const markdown = comment({ findings: [finding({ level: 'blocked' }), finding()] });
-    expect(firstScreen(markdown)).toContain('no consent applies');
+    expect(firstScreen(markdown)).toContain('cannot be approved');
     expect(markdown).not.toContain('/bundle-gate accept');
   });
 });
@@ -187,9 +205,9 @@ describe('field changes', () => {
 describe('the graph', () => {
   test('keeps tables of one name in two pipelines apart', () => {
     const spread = [['orders_bronze', 'silver']];
-    const [graph] = fences(
+    const graph = fences(
       comment({ findings: [finding({ spread }), finding({ spread, resource: 'pipelines.b' })] }),
-    );
+    ).find(({ info }) => info === 'mermaid');
     expect(graph.content.match(/t\d --> t\d/g)).toEqual(['t0 --> t1', 't2 --> t3']);
   });
 

@@ -60,7 +60,11 @@ export async function admit(
   if (verdict === 'blocked') {
     const blocked = findings.filter(({ level }) => level === 'blocked');
     const reasons = blocked.map(({ rule, message }) => `${message} (${code(rule)})`);
-    throw new Refused('blocked', reasons, "No consent applies. The plan job's summary gives the way out.");
+    throw new Refused(
+      'blocked',
+      reasons,
+      "No approval can change that. The plan job's summary gives the way out.",
+    );
   }
   const consent = await readConsent(github, {
     scope: checkout.scope,

@@ -8,9 +8,9 @@ import { NEXT_STEP } from './next-steps.ts';
 import { LIMITS, Room } from './room.ts';
 
 const REFUSALS: Record<Refusal, string> = {
-  digest: 'the sealed plan is not the one that was reviewed',
+  digest: 'the plan is not the one that was reviewed',
   blocked: 'the plan is blocked',
-  consent: 'the plan has no consent',
+  consent: 'the plan has not been approved',
   changed: 'something changed after the plan was made',
   'active-runs': 'runs are active',
 };
@@ -61,7 +61,7 @@ function titleOf(result: ApplyResult): string {
   if (status === 'failed') return heading('❌', result, `the ${noun} failed`);
   if (status === 'stopped') return heading('❌', result, `the ${noun} could not start`);
   if (status === 'refused')
-    return heading('✋', result, refusal ? `refused, as ${REFUSALS[refusal]}` : 'refused');
+    return heading('✋', result, refusal ? `refused, because ${REFUSALS[refusal]}` : 'refused');
   const remarks = [
     ...(result.nextSteps?.length ? [`${count(result.nextSteps.length, 'step')} still to take`] : []),
     ...(warnings.length > 0 ? [count(warnings.length, 'warning')] : []),

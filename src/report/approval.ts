@@ -16,7 +16,7 @@ const MOST_CODES = 300;
 
 export function howToApprove(review: Review, options: ApprovalOptions): string {
   if (review.verdict === 'blocked') {
-    return 'No consent applies to a blocked finding: `apply` refuses this plan whoever approves it. Take the way out that is given for it.';
+    return 'A blocked plan cannot be applied, even with approval. Take the way out of each blocked finding, and plan again.';
   }
   const codes = [...new Set(review.findings.filter(awaitsConsent).map((finding) => finding.code))];
   const { environment = review.target, consent = DEFAULT_POLICY.consent } = options;
@@ -32,10 +32,10 @@ export function howToApprove(review: Review, options: ApprovalOptions): string {
   }
   if (codes.length === 0) return '';
   return blocks(
-    `If this is intended, ${who} comments on the pull request:`,
+    `Approving the pull request is not enough. If this is intended, ${who} posts this comment on it:`,
     fence(`/bundle-gate accept ${codes.slice(0, MOST_CODES).join(' ')}`),
     codes.length > MOST_CODES && `The JSON report has the other ${codes.length - MOST_CODES} codes.`,
-    `Or, after the merge, ${reviewer} approves the deployment${consent.acceptEachFinding ? ' with that line as the comment' : ''}. ` +
-      'A code stays the same from one plan to the next, and changes when the risk does. An acceptance approves only the commits that were pushed before it, so accept again after a later push.',
+    'Post it again after any later push. ' +
+      `Or, after the merge, ${reviewer} approves the deployment${consent.acceptEachFinding ? ' with that line as the comment' : ''}.`,
   );
 }

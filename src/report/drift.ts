@@ -30,7 +30,7 @@ export function driftMarkdown(drift: Drift, links?: Links): string {
     deleted &&
       `**Deleted.** The next deploy creates these again, without their data or history. If one is meant to go, remove it from the bundle. If one is still there, it is hidden from the identity that ran this check: let that identity view it.\n\n${deleted}`,
     unchecked && `**Not checked.** ${unchecked}`,
-    fold(`Merged and not yet deployed, which is no drift (${drift.pending.length})`, pending),
+    fold(`Merged and not yet deployed, so not drift (${drift.pending.length})`, pending),
     runLink(links),
   )}\n`;
 }

@@ -18,7 +18,7 @@ export function lossLayouts(links: Links): Layout<Finding>[] {
         ),
     },
     {
-      head: tableHead('What happens', 'What is lost', 'Consent'),
+      head: tableHead('What happens', 'What is lost', 'Code'),
       item: (finding) =>
         row(status(finding) + statement(finding, 200), prose(finding.loss ?? '', 160), consent(finding)),
     },
@@ -89,6 +89,6 @@ function references(finding: Finding, links: Links): string {
 }
 
 function consent({ level, code, acceptedBy }: Finding): string {
-  if (level === 'blocked') return 'no consent applies';
+  if (level === 'blocked') return 'cannot be approved';
   return dotted(literal(code), acceptedBy && `✅ accepted by ${literal(acceptedBy)}`);
 }

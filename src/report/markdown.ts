@@ -50,7 +50,7 @@ export function reviewMarkdown(review: Review, options: Options): string {
   const accounted = room.take(prose(coverageLine(review)));
   const limits = room.take(prose(limitsOf(review)));
   const origin = room.take(originOf(options));
-  const approval = room.take(fold('How to approve', howToApprove(review, options)));
+  const approval = room.take(fold('How to approve', howToApprove(review, options), true));
   const losses = lossTables(serious, room, links);
   const unreviewed = blocks(
     losses.unreviewed,
@@ -66,7 +66,7 @@ export function reviewMarkdown(review: Review, options: Options): string {
   );
   const withSnippets = serious.filter((finding) => finding.snippet);
   const snippets = fold(
-    'The way out, to paste',
+    'The way out, in detail',
     room.list(withSnippets, [SNIPPET]),
     withSnippets.length <= 2,
   );
@@ -109,6 +109,7 @@ export function reviewMarkdown(review: Review, options: Options): string {
     losses.earlier && `#### Merged earlier, and not yet deployed\n\n${losses.earlier}`,
     losses.rest,
     snippets,
+    approval,
     counts,
     accounted,
     limits,
@@ -121,7 +122,6 @@ export function reviewMarkdown(review: Review, options: Options): string {
     files,
     readiness,
     inventory,
-    approval,
     room.shortened &&
       `_Shortened to fit. ${place === 'comment' ? 'The job summary has more, and the' : 'The'} JSON report has every finding and change._`,
     origin,

@@ -70,6 +70,34 @@ describeWithCli('drift', () => {
   });
 });
 
+describeWithCli("an edit of the YAML in a laptop's deploy that failed", () => {
+  const longerTimeout = ({ resources }) => (resources.jobs.nightly.timeout_seconds = 7200);
+
+  async function reviewAfter(alsoEdit) {
+    const team = await startTeam();
+    await team.deploy();
+    team.workspace.fail(/^POST .*jobs\/create/, { status: 400, code: 'INVALID_PARAMETER_VALUE' });
+    const changes = editBundle((bundle) => [longerTimeout(bundle), alsoEdit(bundle)]);
+    expect((await team.bare(['bundle', 'deploy'], { changes })).code).toBe(1);
+    const isLive = team.workspace.jobs.named('nightly_prod').settings.timeout_seconds === 7200;
+    return { isLive, findings: findingsOf(await propose(team, { 'README.md': 'Shop\n' })) };
+  }
+
+  test('may not be undone as safe if the deploy applied it', async () => {
+    const { isLive, findings } = await reviewAfter(
+      ({ resources }) => (resources.jobs.extra = { name: 'extra' }),
+    );
+    expect(isLive).toBe(true);
+    expect(findings).toContain('destructive hotfix-undone');
+  });
+
+  test('raises no alarm if the CLI refused the deploy', async () => {
+    const { isLive, findings } = await reviewAfter(({ resources }) => delete resources.volumes);
+    expect(isLive).toBe(false);
+    expect(findings).not.toContain('destructive hotfix-undone');
+  });
+});
+
 describeWithCli('someone on call', () => {
   test('accepts their own plan with a reason, and drift asks for a second person', async () => {
     const onCall = (...logins) => ({ '.github/bundle-gate.yml': `consent:\n  on-call: [${logins}]\n` });

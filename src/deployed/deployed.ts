@@ -19,6 +19,8 @@ import { withDeployedWheels } from './wheel-source.ts';
 export interface Deployed {
   /** How the latest upload of files ended. `unknown` is judged as if it may have failed. */
   latest: 'gated' | 'ungated' | 'failed' | 'unknown';
+  /** The latest deploy failed after it had begun to change resources, so some of its YAML may be live. */
+  partlyApplied?: boolean;
   /** The last commit that deployed with success, and its whole tree if it can be had. */
   commit?: string;
   commitTree?: SourceTree;
@@ -61,7 +63,15 @@ export async function readDeployed(
       }),
     ),
   ]);
-  const deployed = { latest, commit, commitTree, ...files, label: 'the files in the workspace' };
+  const partlyApplied = latest === 'failed' && (await reachedResources(bundle));
+  const deployed = {
+    latest,
+    partlyApplied,
+    commit,
+    commitTree,
+    ...files,
+    label: 'the files in the workspace',
+  };
   if (latest === 'gated' || latest === 'ungated' || commit === undefined) return deployed;
   if (!commitTree) {
     const lost = `the last deploy failed, and the last successful commit ${named} cannot be fetched`;
@@ -74,16 +84,24 @@ export async function readDeployed(
   return { ...deployed, succeeded, label: `${deployed.label} and the last successful commit ${named}` };
 }
 
-/** The CLI writes deployment.json once the files are up, and metadata.json only after a success. */
-async function howItEnded({ cli, config, state }: PlannedBundle): Promise<Deployed['latest']> {
-  if (!state.everSucceeded) return 'failed';
-  const [upload, success] = await Promise.all(
-    ['deployment.json', 'metadata.json'].map(
-      async (name) => (await statusOf(cli, `${config.statePath}/${name}`))?.modified_at,
-    ),
+function writtenAt({ cli, config }: PlannedBundle, ...stateFiles: string[]): Promise<(number | undefined)[]> {
+  return Promise.all(
+    stateFiles.map(async (name) => (await statusOf(cli, `${config.statePath}/${name}`))?.modified_at),
   );
+}
+
+/** The CLI writes deployment.json once the files are up, and metadata.json only after a success. */
+async function howItEnded(bundle: PlannedBundle): Promise<Deployed['latest']> {
+  if (!bundle.state.everSucceeded) return 'failed';
+  const [upload, success] = await writtenAt(bundle, 'deployment.json', 'metadata.json');
   if (upload === undefined || success === undefined || upload === success) return 'unknown';
   return success > upload ? 'ungated' : 'failed';
+}
+
+/** The CLI writes resources.json after it has tried the changes, and not when it refuses to try them. */
+async function reachedResources(bundle: PlannedBundle): Promise<boolean> {
+  const [upload, applied] = await writtenAt(bundle, 'deployment.json', 'resources.json');
+  return applied !== undefined && applied >= (upload ?? 0);
 }
 
 async function exportFiles(

@@ -36,7 +36,7 @@ export async function undoneHotfixes(
   const hotfixes: Hotfix[] = [];
   for (const file of files.changed.filter((path) => SOURCE_FILE.test(path) && !generated.has(path))) {
     // A deploy that was refused has uploaded its configuration, and applied none of it.
-    if (deployed.latest === 'failed' && !files.run.has(file)) continue;
+    if (deployed.latest === 'failed' && !deployed.partlyApplied && !files.run.has(file)) continue;
     const text = unlessInvalid(() => uploaded.read(file));
     if (text === undefined) continue;
     const live = linesOf(text);

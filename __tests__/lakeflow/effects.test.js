@@ -95,7 +95,7 @@ w = WorkspaceClient()
       'delete c.s.t (not matched by source); merge c.s.t',
     ],
     ['dbutils.fs.rm("dbfs:/Volumes/a/b/c/", True)', 'drop path /Volumes/a/b/c'],
-    ['w.dbutils.fs.mv("/mnt/a", "/mnt/b")', 'rename path /mnt/a'],
+    ['w.dbutils.fs.mv("/mnt/a", "/mnt/b")', 'rename path /mnt/a; write-file path /mnt/b'],
     ['shutil.rmtree("/dbfs/mnt/a"); shutil.rmtree("/tmp/a"); os.remove("x.csv")', 'drop path /mnt/a'],
     ['(Path("/Volumes/a/b/c") / "f").unlink()', 'drop path /Volumes/a/b/c/f'],
     ['subprocess.run(["rm", "-rf", "/Volumes/a/b/c"])', 'drop path /Volumes/a/b/c'],

@@ -52,19 +52,19 @@ test.each([
   [DROP, 'drops `main.shop.bronze`, which `pipelines.p` owns.'],
   [
     sql('TRUNCATE TABLE log.history'),
-    'That reaches `main.log.history`, which task `standing` of `jobs.standing` adds rows to.',
+    'That affects `main.log.history`, which task `standing` of `jobs.standing` adds rows to.',
   ],
   [sql('DELETE FROM main.log.copy WHERE a < 1'), 'deletes rows from `main.log.copy`, which task'],
   [overwrite('"main.raw.rates"'), 'overwrites `main.raw.rates`, which `pipelines.p` streams from.'],
-  [sql('DROP SCHEMA main.raw CASCADE'), 'drops the schema `main.raw`. That reaches'],
+  [sql('DROP SCHEMA main.raw CASCADE'), 'drops the schema `main.raw`. That affects'],
   [sql('DROP VOLUME main.ops.state'), "keeps a stream's checkpoint."],
-  [sql('DROP TABLE main.shop.retired'), 'It lies in the schema of `pipelines.p`'],
+  [sql('DROP TABLE main.shop.retired'), 'in the schema that `pipelines.p` publishes to'],
   ['dbutils.fs.rm("dbfs:/Volumes/Main/ops/state/b/offsets", True)', "keeps a stream's checkpoint."],
-  ['import shutil; shutil.rmtree("/Volumes/main/raw/in")', 'That reaches `/Volumes/main/raw/in/orders`'],
+  ['import shutil; shutil.rmtree("/Volumes/main/raw/in")', 'That affects `/Volumes/main/raw/in/orders`'],
   ['# COMMAND ----------\n# MAGIC %sql\n# MAGIC TRUNCATE TABLE main.shop.bronze', 'truncates'],
   ['# COMMAND ----------\n# MAGIC %fs rm -r /Volumes/main/ops/state', 'deletes `/Volumes/main/ops/state`'],
   ['# COMMAND ----------\n# MAGIC %sh\n# MAGIC rm /Volumes/main/raw/in/orders/*.json', 'streams from'],
-  [`import vendor\nif vendor.asked(): ${DROP}`, 'It does so under a condition that is not known.'],
+  [`import vendor\nif vendor.asked(): ${DROP}`, 'Whether this runs depends on a condition'],
 ])('%s is destructive', async (statement, words) => {
   expect(await findings(`«|${statement}»`)).toMatchObject([
     { level: 'destructive', rule: 'data-erased', file: 'work.py', message: expect.stringContaining(words) },
@@ -112,6 +112,162 @@ test.each([
   ['a removed statement', `«${DROP}|»`],
 ])('%s raises nothing', async (_, text) => {
   expect(await levels(`import vendor\n${text}`)).toEqual([]);
+});
+
+const cell = (magic) => `# COMMAND ----------\n# MAGIC ${magic}`;
+
+describe('writing over files', () => {
+  const STATE = '/Volumes/main/ops/state';
+  const added = (statement) => `import os, shutil, vendor\nfrom pathlib import Path\n«|${statement}»`;
+
+  test.each([
+    `dbutils.fs.cp("/mnt/backup", "${STATE}/b", True)`,
+    `dbutils.fs.cp("/mnt/backup/7", to="dbfs:${STATE}/b/offsets/7")`,
+    `dbutils.fs.put("${STATE}/b/metadata", "{}", True)`,
+    `shutil.copytree("/tmp/b", "${STATE}/b", dirs_exist_ok=True)`,
+    `shutil.move("/tmp/7", "${STATE}/b/commits/7")`,
+    `open("${STATE}/b/offsets/7", "w").write("v1")`,
+    `Path("${STATE}/b/offsets/7").write_text("v1")`,
+    `Path("${STATE}/b/offsets/7").open("wb")`,
+    `vendor.client().files.upload("${STATE}/b/metadata", vendor.text(), overwrite=True)`,
+    cell(`%fs cp -r /mnt/backup ${STATE}/b`),
+    cell(`%fs put ${STATE}/b/metadata "a/b"`),
+    cell(`%sh rsync -a /tmp/b/ ${STATE}/b/ --exclude tmp`),
+    cell(`%sh echo v1 > ${STATE}/b/offsets/7`),
+  ])('%s replaces a checkpoint', async (statement) => {
+    expect(await findings(added(statement))).toMatchObject([
+      { level: 'destructive', rule: 'data-erased', loss: expect.stringContaining('what the new files say') },
+    ]);
+  });
+
+  test('a move onto a checkpoint is judged at both ends', async () => {
+    const found = await levels(added(`dbutils.fs.mv("/mnt/backup", "${STATE}/b", True)`));
+    expect(found.toSorted()).toEqual([...DESTRUCTIVE, ...WARNING]);
+  });
+
+  test('a copy into the folder that holds a checkpoint warns', async () => {
+    expect(await levels(added(`dbutils.fs.cp("/mnt/backup", "${STATE}", recurse=True)`))).toEqual(WARNING);
+  });
+
+  test("a copy into a table's log is destructive", async () => {
+    const filled = 'spark.table("a").write.mode("append").save("/mnt/t")\n';
+    const copy = (to) => levels(filled + added(`dbutils.fs.cp("/mnt/old", "${to}", True)`));
+    expect(await copy('/mnt/t/_delta_log')).toEqual(DESTRUCTIVE);
+    expect(await copy('/mnt/t/day=1')).toEqual([]);
+  });
+
+  test.each([
+    `dbutils.fs.cp("${STATE}/b", "${STATE}/b_backup", True)`,
+    `dbutils.fs.cp("/mnt/notes.txt", "${STATE}")`,
+    `dbutils.fs.put("${STATE}/b/README", "ours")`,
+    'dbutils.fs.cp("/mnt/new", "/Volumes/main/raw/in/orders", True)',
+    'dbutils.fs.cp("/mnt/new", vendor.place(), True)',
+    `open("${STATE}/b/offsets/7").read()`,
+    cell(`%sh cp -r ${STATE}/b /tmp/b > /dev/null`),
+  ])('%s raises nothing', async (statement) => {
+    expect(await levels(added(statement))).toEqual([]);
+  });
+});
+
+describe('a change to the columns of a table', () => {
+  const altered = (change) => `«|${sql(`ALTER TABLE ${change}`)}»`;
+
+  test.each([
+    ['main.raw.b RENAME COLUMN a TO b', "`allowSourceColumnRename` on the stream's reader"],
+    ['main.raw.b DROP COLUMN a', 'allowSourceColumnDrop'],
+    ["main.raw.b ALTER COLUMN c COMMENT 'x', a.b TYPE DECIMAL(20, 2)", 'allowSourceColumnTypeChange'],
+    ['main.raw.people RENAME a TO b', "streaming.allowSourceColumnRename` in the pipeline's configuration"],
+    ['main.log.copy RENAME COLUMN a TO b', 'Leave the column as it is'],
+    ['main.log.copy RENAME TO main.log.old', "Keep the table's name"],
+  ])('%s is destructive', async (change, words) => {
+    expect(await findings(altered(change))).toMatchObject([
+      { level: 'destructive', rule: 'data-erased', fix: expect.stringContaining(words) },
+    ]);
+  });
+
+  test.each([
+    ['main.log.history RENAME COLUMN a TO b', WARNING],
+    ['main.shop.bronze RENAME COLUMN a TO b', WARNING],
+    ['main.raw.b REPLACE COLUMNS (a INT)', WARNING],
+    ['main.other.t RENAME COLUMN a TO b', []],
+    ['main.log.copy ALTER COLUMN a TYPE BIGINT', []],
+    ["main.raw.b ALTER COLUMN type COMMENT 'a type'", []],
+    ['main.raw.b ADD COLUMN a INT', []],
+  ])('%s gives %j', async (change, expected) => {
+    expect(await levels(altered(change))).toEqual(expected);
+  });
+
+  test('a stream that tracks its schema gets a warning, and one that is new gets nothing', async () => {
+    const stream = (option) =>
+      `spark.readStream${option}.table("m.s.t").writeStream.option("checkpointLocation", "/mnt/c").toTable("m.s.u")\n`;
+    const rename = altered('m.s.t RENAME COLUMN a TO b');
+    expect(await levels(stream('.option("schemaTrackingLocation", "/mnt/c")') + rename)).toEqual(WARNING);
+    expect(await levels(`«|${stream('')}»${rename}`)).not.toContainEqual(expect.stringContaining('erased'));
+  });
+});
+
+describe.each([
+  [
+    's3a://lake',
+    'import boto3\nclient = boto3.client("s3")\nbucket = boto3.Session().resource("s3").Bucket("lake")',
+    [
+      'client.delete_object(Bucket="lake", Key="FOLDER/offsets/7")',
+      'client.delete_objects(Bucket="lake", Delete={"Objects": [{"Key": "FOLDER/metadata"}]})',
+      'bucket.objects.filter(Prefix="FOLDER").delete()',
+      'bucket.Object("FOLDER/metadata").delete()',
+      'for each in bucket.objects.filter(Prefix="FOLDER/"): each.delete()',
+      'for each in client.list_objects_v2(Bucket="lake", Prefix="FOLDER").get("Contents", []): client.delete_object(Bucket="lake", Key=each["Key"])',
+      'for page in client.get_paginator("list_objects_v2").paginate(Bucket="lake", Prefix="FOLDER/"): client.delete_objects(Bucket="lake", Delete={"Objects": [{"Key": it["Key"]} for it in page["Contents"]]})',
+    ],
+  ],
+  [
+    'abfss://lake@shop.dfs.core.windows.net',
+    'from azure.storage.blob import BlobServiceClient, ContainerClient\nfrom azure.storage.filedatalake import DataLakeServiceClient\nlake = BlobServiceClient("https://shop.blob.core.windows.net", credential=vendor.key()).get_container_client("lake")',
+    [
+      'lake.delete_blob("FOLDER/metadata")',
+      'lake.get_blob_client("FOLDER/metadata").delete_blob()',
+      'for each in lake.list_blobs(name_starts_with="FOLDER"): lake.delete_blob(each.name)',
+      'lake.delete_blobs(*lake.list_blobs(name_starts_with="FOLDER/"))',
+      'ContainerClient.from_connection_string(vendor.key(), "lake").delete_blob("FOLDER/metadata")',
+      'DataLakeServiceClient(account_url="https://shop.dfs.core.windows.net").get_file_system_client(file_system="lake").get_directory_client("FOLDER").delete_directory()',
+    ],
+  ],
+  [
+    'gs://lake',
+    'from google.cloud import storage\nclient = storage.Client()\nbucket = client.bucket("lake")',
+    [
+      'bucket.blob("FOLDER/metadata").delete()',
+      'for each in client.list_blobs("lake", prefix="FOLDER/"): each.delete()',
+      'bucket.delete_blobs(list(bucket.list_blobs(prefix="FOLDER")))',
+    ],
+  ],
+])('a client of %s', (root, prelude, statements) => {
+  const stream = `spark.readStream.table("m.s.t").writeStream.option("checkpointLocation", "${root}/state/t").start("${root}/tables/u")`;
+  const run = (statement, folder) =>
+    levels(`import vendor\n${prelude}\n${stream}\n«|${statement.replace('FOLDER', folder)}»`);
+
+  test.each(statements)('%s', async (statement) => {
+    expect(await run(statement, 'state/t')).toEqual(DESTRUCTIVE);
+    expect(await run(statement, 'tables/u')).toEqual(DESTRUCTIVE);
+    expect(await run(statement, 'exports')).toEqual(WARNING);
+  });
+});
+
+test.each([
+  ['bucket.objects.all().delete()', DESTRUCTIVE],
+  ['client.put_object(Bucket="lake", Key="state/t/metadata", Body="")', DESTRUCTIVE],
+  ['client.upload_file("/tmp/7", "lake", "state/t/offsets/7")', DESTRUCTIVE],
+  ['for each in bucket.objects.all():\n    if each.key.endswith(".csv"): each.delete()', WARNING],
+  ['client.delete_object(Bucket="other", Key="state/t/metadata")', WARNING],
+  ['bucket.upload_file("/tmp/a", "out/a")\nbucket.objects.filter(Prefix="out/").delete()', []],
+  ['print(list(bucket.objects.filter(Prefix="state/t")))', []],
+  ['bucket.Policy().delete()\nboto3.resource("dynamodb").Table("lake").delete()', []],
+])('with a checkpoint in S3, %s gives %j', async (statement, expected) => {
+  const text = `import boto3
+client, bucket = boto3.client("s3"), boto3.resource("s3").Bucket("lake")
+spark.readStream.table("m.s.t").writeStream.option("checkpointLocation", "s3://lake/state/t").toTable("m.s.u")
+«|${statement}»`;
+  expect(await levels(text)).toEqual(expected);
 });
 
 describe('a statement that was there already', () => {

@@ -15,6 +15,10 @@ export type Erasing =
   | 'restore'
   | 'delete'
   | 'drop-column'
+  | 'rename-column'
+  | 'retype-column'
+  | 'write-file'
+  | 'write-folder'
   | 'vacuum'
   | 'refresh'
   | 'reset-checkpoint';
@@ -29,6 +33,8 @@ export interface Operation {
   part?: string;
   /** The write mode or the flag that would make it erase is not known. */
   unsure?: true;
+  /** It picks among the files below the path, and which ones is not known. */
+  someFiles?: true;
   /** A merge that does more than insert. */
   changesRows?: true;
   /** The columns that it adds. */
@@ -57,6 +63,14 @@ export function pathTarget(path: string): Target {
     .replace(/^s3[an]:/, 's3:')
     .replace(/\/\*$/, '/');
   return { on: 'path', name: storagePath(name) };
+}
+
+/** A copy, a move or an upload, which replaces the files that have the same names. */
+export function fileWrite(path: string, isFolder = false): Operation {
+  const target = pathTarget(path);
+  return isFolder
+    ? { action: 'write-folder', ...target, someFiles: true }
+    : { action: 'write-file', ...target };
 }
 
 /** A table by its name, or by its folder as in ``delta.`/mnt/orders` ``. */

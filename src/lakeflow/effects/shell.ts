@@ -1,9 +1,11 @@
 import { hasHole } from '../unknowns.ts';
-import { type Operation, pathTarget } from './model.ts';
+import { fileWrite, type Operation, pathTarget } from './model.ts';
 
 const WORD = /(?:"[^"]*"|'[^']*'|[^\s"'])+/g;
 const STORAGE_TOOL = /^(?:databricks fs|dbfs|aws s3|gsutil|gcloud storage|hdfs dfs|hadoop fs|azcopy) /;
-const REMOVES = /^(?:sudo )?(?:-\w )?-?(rm|rmr|remove|mv|find)(?: |$)/;
+const VERB = /^(?:sudo )?(?:-\w )?-?(rm|rmr|remove|mv|find|cp|copy|r?sync|put|tee)(?: |$)/;
+const COPIES_FOLDER = /^(?:mv|r?sync)$| (?:-[a-z]*[ra][a-z]*|--recurs\S+|(?:recurse=)?true)(?: |$)/i;
+const REDIRECTION = /\d?>>? ?((?:"[^"]*"|'[^']*'|[^\s"'])+)/g;
 
 /** Whether a command line asks dbt, the CLI or a script for a full refresh. */
 export function asksForFullRefresh(command: string): boolean {
@@ -16,20 +18,46 @@ export function mayBeStorage(path: string): boolean {
   return /^(?:file:)?\/(?:Volumes|dbfs)\//.test(path) || hasHole(path.split('/', 2).join('/'));
 }
 
-function commandOperations(line: string, inStorage: boolean): Operation[] {
-  if (asksForFullRefresh(line)) return [{ action: 'refresh', on: 'pipeline', name: '' }];
-  const command = line.replace(STORAGE_TOOL, '');
-  const [start = '', verb] = REMOVES.exec(command) ?? [];
-  if (verb === undefined || (verb === 'find' && !/ -delete\b| rm /.test(command))) return [];
-  const paths = (command.slice(start.length).match(WORD) ?? [])
-    .map((word) => word.replace(/["']/g, '').replace(/\$(\w+)/g, '${$1}'))
-    .filter((word) => !/^(?:-|\d?>|(?:recurse=)?true$)/i.test(word));
-  return (verb === 'find' ? paths.slice(0, 1) : verb === 'mv' ? paths.slice(0, -1) : paths)
-    .filter((path) => inStorage || command !== line || mayBeStorage(path))
-    .map((path) => ({ action: verb === 'mv' ? 'rename' : 'drop', ...pathTarget(path) }));
+function unquoted(word: string): string {
+  return word.replace(/["']/g, '').replace(/\$(\w+)/g, '${$1}');
 }
 
-/** What a shell script erases. With `inStorage` its commands are those of `%fs`, whose paths all lie in storage. */
+/** The paths that a command takes away, and those that it writes. */
+function pathsOf(verb: string, words: string[], inStorage: boolean): [taken: string[], written: string[]] {
+  if (verb === 'find') return [words.slice(0, 1), []];
+  if (/^(?:rmr?|remove)$/.test(verb)) return [words, []];
+  if (verb === 'tee') return [[], words];
+  // `%fs put` takes the file and then its text. Elsewhere an option's value may follow the destination.
+  const last = verb === 'put' && inStorage ? 0 : words.findLastIndex((word) => /[/$]/.test(word));
+  const at = last > 0 || verb === 'put' ? last : words.length - 1;
+  return [verb === 'mv' ? words.slice(0, at) : [], words.slice(at, at + 1)];
+}
+
+function commandOperations(line: string, inStorage: boolean): Operation[] {
+  if (asksForFullRefresh(line)) return [{ action: 'refresh', on: 'pipeline', name: '' }];
+  const redirected = [...line.matchAll(REDIRECTION)]
+    .map(([, path = '']) => unquoted(path))
+    .filter(mayBeStorage)
+    .map((path) => fileWrite(path));
+  const command = line.replace(STORAGE_TOOL, '').replace(REDIRECTION, '');
+  const [start = '', verb] = VERB.exec(command) ?? [];
+  if (verb === undefined || (verb === 'find' && !/ -delete\b| rm /.test(command))) return redirected;
+  const words = (command.slice(start.length).match(WORD) ?? [])
+    .map(unquoted)
+    .filter((word) => !/^(?:-|(?:recurse=)?true$)/i.test(word));
+  const isStored = (path: string): boolean => inStorage || STORAGE_TOOL.test(line) || mayBeStorage(path);
+  const [taken, written] = pathsOf(verb, words, inStorage);
+  const isFolder = verb !== 'put' && [verb, command].some((text) => COPIES_FOLDER.test(text));
+  return [
+    ...taken
+      .filter(isStored)
+      .map((path): Operation => ({ action: verb === 'mv' ? 'rename' : 'drop', ...pathTarget(path) })),
+    ...written.filter(isStored).map((path) => fileWrite(path, isFolder)),
+    ...redirected,
+  ];
+}
+
+/** What a shell script erases or writes over. With `inStorage` its commands are those of `%fs`, whose paths all lie in storage. */
 export function shellOperations(script: string, inStorage = false): Operation[] {
   return script
     .replaceAll('\\\n', ' ')

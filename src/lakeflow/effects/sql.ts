@@ -142,8 +142,27 @@ class OperationFinder extends QueryParser {
     return names;
   }
 
+  /** `ALTER COLUMN` also sets comments, defaults and positions, which no stream minds. */
+  private retypings(table: Target): Operation[] {
+    this.take('column');
+    return this.list((): Operation[] => {
+      const column = this.name().toLowerCase();
+      const isRetyped = this.take('type');
+      const type = this.rest(() => this.sees(','));
+      return isRetyped ? [{ action: 'retype-column', ...table, part: `${column} to ${type}` }] : [];
+    }).flat();
+  }
+
   private alter(table: Target): Operation[] {
     if (this.take('rename', 'to')) return [{ action: 'rename', ...table }];
+    if (this.take('rename')) {
+      this.take('column');
+      return [{ action: 'rename-column', ...table, part: this.rest() }];
+    }
+    if (this.takeAny('alter', 'change')) return this.retypings(table);
+    // It drops each column that it does not list.
+    if (this.take('replace', 'columns'))
+      return [{ action: 'drop-column', ...table, part: this.rest(), unsure: true }];
     if (this.take('add', 'column') || this.take('add', 'columns'))
       return [{ action: 'add-column', ...table, columns: this.columnNames() }];
     if (!this.take('drop')) return [];

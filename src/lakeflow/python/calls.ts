@@ -6,6 +6,7 @@ import { action, isAction } from './collect.ts';
 import { dictMethod, listMethod } from './collections.ts';
 import { columnMethod, expressionOf, typeMethod } from './columns.ts';
 import { noticeCall } from './effects/notice.ts';
+import { trailOf } from './effects/trail.ts';
 import { evaluate, YIELDED } from './expressions.ts';
 import { frameMethod, groupedMethod, isFrameMethod, relationOf } from './frames.ts';
 import { noticeHandedOn } from './jobs/stream-writer.ts';
@@ -200,7 +201,8 @@ export function callMethod(machine: Machine, owner: Value, name: string, args: A
       : known;
   if (known === undefined) machine.lent.method(owner, name, result);
   if (known === undefined && is(result, 'unknown')) noticeHandedOn(machine, result);
-  if (known === undefined || is(known, 'column')) noticeCall(machine, owner, name, args, result);
+  if (known === undefined || is(known, 'column') || trailOf(owner).cloud)
+    noticeCall(machine, owner, name, args, result);
   return result;
 }
 

@@ -4,6 +4,7 @@ import { forEither } from './branches.ts';
 import { callValue } from './calls.ts';
 import { columnItem } from './columns.ts';
 import { frameItem } from './frames.ts';
+import { asListed } from './effects/trail.ts';
 import type { Machine } from './machine.ts';
 import { isModelled } from './objects.ts';
 import { getVariable, isEnvironment } from './settings.ts';
@@ -50,7 +51,10 @@ export function itemsOf(machine: Machine, value: Value): Value[] {
   machine.step(items?.length ?? 1);
   return (
     items ?? [
-      { ...machine.unknown('it loops over something that is not known', 'item', [value]), many: true },
+      asListed(
+        { ...machine.unknown('it loops over something that is not known', 'item', [value]), many: true },
+        value,
+      ),
     ]
   );
 }
@@ -129,7 +133,7 @@ export function itemOf(machine: Machine, owner: Value, key: Value): Value {
     : 'it looks up something that is not known';
   return (
     forEither(machine, owner, (each) => itemOf(machine, each, key)) ??
-    machine.unknown(reason, 'index', isVague(key) ? [key, owner] : [owner, key])
+    asListed(machine.unknown(reason, 'index', isVague(key) ? [key, owner] : [owner, key]), owner)
   );
 }
 

@@ -1,5 +1,6 @@
 import { code } from '../../prose.ts';
 import type { Place } from '../../tree.ts';
+import { openOperations } from './effects/apis.ts';
 import type { Machine } from './machine.ts';
 import { openFile } from './paths.ts';
 import { textOf } from './text.ts';
@@ -104,6 +105,7 @@ export class Lent {
     const machine = this.#machine;
     const [file, mode] = [argument(args, 0, 'file') ?? null, argument(args, 1, 'mode')];
     const path = is(file, 'file') ? '' : textOf(machine, file);
+    machine.record(openOperations(machine, path, mode));
     const earlier = this.#written.get(path);
     const isWritten = typeof mode === 'string' && /^[wax]/.test(mode);
     if (earlier === undefined && !isWritten) return openFile(machine, file);

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { code } from '../../prose.ts';
 import { digest, hasHole, isHole, withoutFingerprints } from '../unknowns.ts';
 import { itemsOf, linesOf } from './collections.ts';
+import { openOperations } from './effects/apis.ts';
 import { glob, listFolder, nameMatches, walk } from './listing.ts';
 import type { Machine } from './machine.ts';
 import { bounded, textOf } from './text.ts';
@@ -148,6 +149,7 @@ export function pathMethod(machine: Machine, path: string, name: string, args: A
         glob(machine, `${path}/${name === 'rglob' ? '**/' : ''}${first}`, { recursive: true, hidden: true }),
       );
     case 'open':
+      machine.record(openOperations(machine, path, argument(args, 0, 'mode')));
       return openFile(machine, path);
     case 'read_text':
     case 'read_bytes': {

@@ -20,6 +20,8 @@ export interface Source extends StreamSource {
   partitions?: string[];
   /** It goes on past a row that is updated, or has options that cannot be listed. */
   takesRewrites?: boolean;
+  /** It has a `schemaTrackingLocation`, so it can be let past a change to its table's columns. */
+  tracksSchema?: true;
   /** Options that decide the types of columns. */
   inference: string;
   /** Options that decide which rows are read, and how. */
@@ -77,6 +79,7 @@ function plainSource(kind: Source['kind'], name: string, options: Options, at: P
     cleansSource: false,
     skipChangeCommits: isOn(options.skipchangecommits),
     skipsLostData: skipsLostData(options),
+    tracksSchema: 'schematrackinglocation' in options || undefined,
     takesRewrites: Object.entries(options).some(
       ([key, value]) =>
         hasHole(key) || (/^(?:skipchangecommits|ignorechanges)$/.test(key) && !/^false$/i.test(value)),

@@ -5,17 +5,18 @@ import { nameParts } from '../../lakeflow/names.ts';
 import { hasHole, isHole } from '../../lakeflow/unknowns.ts';
 import type { Facts } from '../facts.ts';
 import { empties, type Gained, gainedErasures } from './gained.ts';
+import { harms, isSevere, redefinesColumn, writesFiles } from './harm.ts';
 import { overlapOf } from './overlap.ts';
 import { nameOf, type Program, programsOf } from './programs.ts';
 import { type Stake, stakesOf } from './stakes.ts';
 import { deed, fixOf, lossOf, role } from './wording.ts';
 
-const CHANGES_ROWS: readonly Effect['action'][] = ['delete', 'truncate'];
 const REBUILDS: readonly Effect['action'][] = ['replace', 'overwrite'];
-const GUARDED = ' It does so under a condition that is not known.';
+const GUARDED = ' Whether this runs depends on a condition or a loop that the gate cannot work out.';
 const DIFFERENCES = {
-  name: ' A value in the statement changes, in a way that cannot be worked out.',
-  condition: ' Its condition changes, in a way that cannot be worked out.',
+  name: ' A value in this statement has changed, and the gate cannot work out the result.',
+  condition:
+    ' The condition around this statement has changed, and the gate cannot tell whether it now runs more often.',
 };
 
 /** New or newly reached code, in pipelines and jobs, that erases stored data. */
@@ -24,7 +25,9 @@ export function judgeErasures(facts: Facts): FindingDraft[] {
   const gained = gainedErasures(programs).filter((each) => !onlyCreates(each) && !tidies(each));
   if (gained.length === 0) return [];
   const stakes = stakesOf(programs);
-  const made = [...programs.deployed, ...programs.proposed].flatMap(({ effects }) => effects.filter(makes));
+  const made = [...programs.deployed, ...programs.proposed].flatMap(({ effects }) =>
+    effects.filter((it) => makes(it) || writesFiles(it)),
+  );
   return gained.flatMap((each) => {
     const { action } = each.erasure;
     if (action === 'refresh' || action === 'reset-checkpoint') return refreshes(each);
@@ -72,27 +75,32 @@ function refreshes(gained: Gained): FindingDraft {
     loss:
       gained.erasure.action === 'refresh'
         ? 'Every row that the sources no longer hold: each run empties the tables and reads them again.'
-        : "The streams' positions: they start again, and leave duplicates or a gap.",
+        : "The streams' positions. They start again, and repeat or skip rows.",
     fix: 'Remove it, and run a refresh that is needed once by hand, on the tables that need it.',
   };
-}
-
-function matters({ program, erasure }: Gained, stake: Stake): boolean {
-  if (stake.takesChanges && CHANGES_ROWS.includes(erasure.action)) return false;
-  // A job that starts to fill a table may also set it up.
-  return !(stake.isNew && stake.kind === 'history' && stake.holder.resource === program.resource);
 }
 
 function atStake(gained: Gained, stakes: Stake[]): FindingDraft | undefined {
   const { erasure } = gained;
   if (erasure.on === 'pipeline')
-    return { ...finding(gained, '', true), loss: 'Its checkpoints, and its tables.', fix: fixOf(erasure) };
-  const touched = stakes.filter((it) => overlapOf(erasure, it) !== 'no' && matters(gained, it));
-  const certain = touched.find((it) => overlapOf(erasure, it) === 'yes');
+    return {
+      ...finding(gained, '', true),
+      loss: "The pipeline's checkpoints and its tables.",
+      fix: fixOf(erasure),
+    };
+  const touched = stakes.filter((it) => harms(gained, it) !== 'no');
+  const severe = touched.filter((it) => isSevere(erasure, it));
+  // A stream that reads a table suffers most from a change to its columns.
+  const readers = erasure.action.endsWith('-column') ? severe.filter(({ kind }) => kind === 'source') : [];
+  const certain = [...readers, ...severe, ...touched].find((it) => harms(gained, it) === 'yes');
   const stake = certain ?? touched[0];
   if (!stake) return undefined;
   return {
-    ...finding(gained, role(gained, stake, certain !== undefined), certain !== undefined && !stake.isNew),
+    ...finding(
+      gained,
+      role(gained, stake, certain !== undefined),
+      certain !== undefined && isSevere(erasure, stake),
+    ),
     loss: lossOf(erasure, stake),
     fix: fixOf(erasure, stake),
   };
@@ -108,6 +116,7 @@ function publisherOf({ on, name }: Effect, stakes: Stake[]): Program | undefined
 /** What nothing in the bundle depends on may be rebuilt or tidied by the code that makes it. */
 function unclaimed(gained: Gained, stakes: Stake[], made: Effect[]): FindingDraft[] {
   const { program, erasure, differs } = gained;
+  if (writesFiles(erasure) || redefinesColumn(erasure)) return [];
   const refills = (it: Effect): boolean => it.action === 'append' && it.name === erasure.name;
   const isOwn =
     made.some((it) => it.on === erasure.on && overlapOf(erasure, it) === 'yes') ||
@@ -115,7 +124,7 @@ function unclaimed(gained: Gained, stakes: Stake[], made: Effect[]): FindingDraf
   if (isOwn || differs === 'condition') return [];
   const publisher = empties(erasure) ? publisherOf(erasure, stakes) : undefined;
   const more = publisher
-    ? `. It lies in the schema of ${nameOf(publisher)}, and nothing in the bundle makes it again`
-    : '. Nothing in the bundle is known to make it, so what it holds is not known';
+    ? `. That table is in the schema that ${nameOf(publisher)} publishes to, and no code in the bundle creates it again`
+    : '. The gate found no code in the bundle that creates it, so it cannot tell whether the data matters';
   return [{ ...finding(gained, more, publisher !== undefined), loss: lossOf(erasure), fix: fixOf(erasure) }];
 }

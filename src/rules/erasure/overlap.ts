@@ -6,6 +6,9 @@ import { hasHole } from '../../lakeflow/unknowns.ts';
 /** `maybe`: it depends on a part of a name that is not known, or on the default schema. */
 export type Overlap = 'yes' | 'maybe' | 'no';
 
+/** Azure has several addresses for one container. */
+const BLOB_ADDRESS = /^(?:wasb|abfs)s?:\/\/([^/.]+)\.(?:blob|dfs)\./;
+
 function mayBeEqual(one: string, other: string): boolean {
   if (!hasHole(one) && !hasHole(other)) return one === other;
   const [ours, theirs] = [knownParts(one), knownParts(other)];
@@ -37,7 +40,8 @@ function mayHold(folder: string, path: string): boolean {
 
 /** One lies in the other. */
 function pathsOverlap(one: string, other: string): Overlap {
-  const folders = (path: string): string[] => path.replaceAll('*', '${*}').split('/');
+  const folders = (path: string): string[] =>
+    path.replace(BLOB_ADDRESS, 'abfss://$1.dfs.').replaceAll('*', '${*}').split('/');
   const overlap = partsOverlap(folders(one), folders(other));
   const isPattern = overlap === 'maybe' && !hasHole(one) && !hasHole(other);
   if (overlap !== 'no') return isPattern ? 'yes' : overlap;

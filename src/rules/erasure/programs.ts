@@ -1,5 +1,5 @@
 import { type Effect, erases, pathTarget, type Target } from '../../lakeflow/effects/model.ts';
-import type { JobStream, Task } from '../../lakeflow/jobs/model.ts';
+import { type JobStream, tablesWritten, type Task } from '../../lakeflow/jobs/model.ts';
 import type { Dataset, PipelineGraph } from '../../lakeflow/model.ts';
 import { code } from '../../prose.ts';
 import type { Side } from '../entries/references.ts';
@@ -16,7 +16,7 @@ export interface Program {
   /** The datasets that a pipeline owns. */
   datasets: Dataset[];
   /** What a task's streams write, and where they keep their checkpoints. */
-  streams: { table: Dataset; sink?: Target; checkpoint?: Target }[];
+  streams: { table: Dataset; sink?: Target; checkpoint?: Target; written: string[] }[];
 }
 
 /** All the code that runs, before the deploy and after it. */
@@ -39,12 +39,15 @@ function pipelineProgram({ resource }: StreamOwner, { datasets, effects = [] }: 
   return { resource, effects, datasets, streams: [] };
 }
 
-function streamOf({ table, sink, checkpoint }: JobStream): Program['streams'][number] {
-  if (sink.kind === 'managed') return { table, sink: { on: 'table', name: sink.name } };
+function streamOf(stream: JobStream): Program['streams'][number] {
+  const { table, sink, checkpoint } = stream;
+  const written = tablesWritten(stream);
+  if (sink.kind === 'managed') return { table, written, sink: { on: 'table', name: sink.name } };
   const isStored = (sink.kind === 'delta' || sink.kind === 'files') && sink.name !== '';
   const target: Target = sink.name.includes('/') ? pathTarget(sink.name) : { on: 'table', name: sink.name };
   return {
     table,
+    written,
     sink: isStored ? target : undefined,
     checkpoint: checkpoint === undefined ? undefined : pathTarget(checkpoint),
   };

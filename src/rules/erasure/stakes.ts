@@ -11,6 +11,10 @@ export interface Stake extends Target {
   isNew?: boolean;
   /** The stream reads a change feed or skips change commits, so it survives a delete. */
   takesChanges?: boolean;
+  /** The stream can be let past a change to the table's columns, on the same checkpoint. */
+  tracksSchema?: boolean;
+  /** A stream adds the rows, and not a batch write. */
+  isStreamed?: boolean;
 }
 
 function targetOf({ kind, format, name }: StreamSource): Target | undefined {
@@ -27,11 +31,15 @@ function streamStakes(holder: Program): Stake[] {
   const checkpoints = holder.streams.flatMap(({ checkpoint }): Stake[] =>
     checkpoint ? [{ ...checkpoint, kind: 'checkpoint', holder }] : [],
   );
-  const sources = streamingTablesOf(holder).flatMap(({ flows }) => flows.flatMap((flow) => flow.sources));
+  const sources = streamingTablesOf(holder).flatMap(({ flows }) =>
+    flows.flatMap(({ kind, shape }) => (kind === 'batch' ? [] : shape.sources)),
+  );
   const read = sources.flatMap((source): Stake[] => {
     const target = targetOf(source);
     const takesChanges = source.skipChangeCommits || source.kind === 'change-feed';
-    return target ? [{ ...target, kind: 'source', holder, takesChanges }] : [];
+    return target
+      ? [{ ...target, kind: 'source', holder, takesChanges, tracksSchema: source.tracksSchema }]
+      : [];
   });
   return [...checkpoints, ...read];
 }
@@ -54,9 +62,16 @@ function rowStakes(programs: Program[]): Stake[] {
       ...holder.streams.flatMap(({ sink }) => sink ?? []),
       ...holder.effects.filter((it) => addsRows(it) && !emptied.has(keyOf(holder, it))),
     ];
+    const streamed = holder.streams.flatMap(({ sink, written }) => [sink?.name, ...written]);
     return [
       ...owned.map(({ id }): Stake => ({ on: 'table', name: id, kind: 'owned', holder })),
-      ...filled.map(({ on, name }): Stake => ({ on, name, kind: 'history', holder })),
+      ...filled.map(({ on, name }): Stake => ({
+        on,
+        name,
+        kind: 'history',
+        holder,
+        isStreamed: streamed.includes(name),
+      })),
     ];
   });
 }

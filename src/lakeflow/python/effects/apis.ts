@@ -1,4 +1,11 @@
-import { type Operation, pathTarget, tableTarget, type Target, volumeTarget } from '../../effects/model.ts';
+import {
+  fileWrite,
+  type Operation,
+  pathTarget,
+  tableTarget,
+  type Target,
+  volumeTarget,
+} from '../../effects/model.ts';
 import { mayBeStorage, shellOperations } from '../../effects/shell.ts';
 import { localName } from '../../names.ts';
 import type { Machine } from '../machine.ts';
@@ -11,6 +18,7 @@ type Subject = 'table' | 'volume' | 'schema' | 'catalog' | 'pipeline' | 'storage
 /** By the end of a call's name: what it does, and what its first argument names. */
 const APIS: [RegExp, Operation['action'], Subject][] = [
   [/\b(?:fs\.rm|dbfs\.delete|files\.delete(?:_directory)?)$/, 'drop', 'storage'],
+  [/\b(?:(?:FileSystem|filesystem)\.rm|s3\.delete_objects)$/, 'drop', 'storage'],
   [/\b(?:getFileSystem|FileSystem\.get)\.delete$/, 'drop', 'storage'],
   [/\b(?:fs\.mv|dbfs\.move_?)$/, 'rename', 'storage'],
   [/\b(?:fs\.(?:mkdirs|put)|files\.(?:upload|create_directory))$/, 'create', 'storage'],
@@ -24,6 +32,14 @@ const APIS: [RegExp, Operation['action'], Subject][] = [
   [/\bpipelines\.delete$/, 'drop', 'pipeline'],
   [/\b(?:catalog\.tableExists|tables\.exists)$/, 'check', 'table'],
 ];
+/** The calls that write over what is there: what they write, and the place of the argument that says where. */
+const WRITERS: [RegExp, Operation['action'], Subject, number][] = [
+  [/\b(?:(?:db)?fs\.put|(?:files|dbfs)\.upload)$/, 'write-file', 'storage', 0],
+  [/\b(?:fs\.(?:cp|mv)|dbfs\.(?:copy|move_?))$/, 'write-file', 'storage', 1],
+  [/^shutil\.copy(?:2|file)?$/, 'write-file', 'file', 1],
+  [/^(?:shutil\.(?:copytree|move|unpack_archive)|os\.(?:rename|replace))$/, 'write-folder', 'file', 1],
+];
+const DESTINATION = 'file file_path path to dst dest destination_path extract_dir';
 const FIRST_ARGUMENT =
   'dir path file_path directory_path source_path from_ src name full_name tableName pipeline_id';
 const SHELL = /^(?:os\.(?:system|popen)|subprocess\.(?:run|call|check_call|check_output|Popen))$/;
@@ -51,8 +67,35 @@ export function operationsOn(
 ): Operation[] {
   return alternatives(named).flatMap((value) => {
     const target = targetOf(machine, subject, textOf(machine, value));
-    return target ? [{ action, ...target }] : [];
+    if (!target) return [];
+    return action === 'write-folder' ? fileWrite(target.name, true) : { action, ...target };
   });
+}
+
+function fileWrites(machine: Machine, path: string, args: Arguments): Operation[] {
+  const [, action, subject, index = 0] = WRITERS.find(([pattern]) => pattern.test(path)) ?? [];
+  const named = action && argument(args, index, ...DESTINATION.split(' '));
+  if (!action || !subject || named === undefined) return [];
+  const recurses = index === 1 && truth(argument(args, 2, 'recurse', 'recursive') ?? false) !== false;
+  return operationsOn(machine, recurses ? 'write-folder' : action, subject, named);
+}
+
+/** Opening a file, which writes it in any mode but reading. */
+export function openOperations(machine: Machine, file: Value, mode: Value | undefined): Operation[] {
+  const writes = typeof mode === 'string' && /^[wa]|\+/.test(mode);
+  return writes ? operationsOn(machine, 'write-file', 'file', file) : [];
+}
+
+/** A method of a `pathlib` path. */
+export function pathOperations(machine: Machine, path: Value, name: string, args: Arguments): Operation[] {
+  if (name === 'unlink') return operationsOn(machine, 'drop', 'file', path);
+  if (name === 'write_text' || name === 'write_bytes')
+    return operationsOn(machine, 'write-file', 'file', path);
+  if (name !== 'rename' && name !== 'replace') return [];
+  return [
+    ...operationsOn(machine, 'rename', 'file', path),
+    ...operationsOn(machine, 'write-folder', 'file', argument(args, 0, 'target') ?? ''),
+  ];
 }
 
 /** The fields of a request, as keywords, in a body or in the JSON text of one. */
@@ -91,5 +134,7 @@ export function apiOperations(machine: Machine, path: string, args: Arguments): 
   if (SHELL.test(path)) return shellOperations(commandLine(machine, argument(args, 0, 'args') ?? ''));
   const [, action, subject] = APIS.find(([pattern]) => pattern.test(path)) ?? [];
   const named = action && argument(args, 0, ...FIRST_ARGUMENT.split(' '));
-  return action && subject && named !== undefined ? operationsOn(machine, action, subject, named) : [];
+  const onFirst =
+    action && subject && named !== undefined ? operationsOn(machine, action, subject, named) : [];
+  return [...onFirst, ...fileWrites(machine, path, args)];
 }

@@ -3,7 +3,8 @@ import { embeddedOperations } from '../embedded-sql.ts';
 import type { Machine } from '../machine.ts';
 import { textOf } from '../text.ts';
 import { argument, type Arguments, is, type Value } from '../values.ts';
-import { apiOperations, operationsOn } from './apis.ts';
+import { apiOperations, operationsOn, pathOperations } from './apis.ts';
+import { cloudCall } from './cloud.ts';
 import { extended, leaveTrail, type Trail, trailOf } from './trail.ts';
 import { pandasOperations, tableOperations, writerOperations } from './writers.ts';
 
@@ -45,16 +46,17 @@ export function noticeCall(
   args: Arguments,
   result: Value,
 ): void {
-  const isUnlinked = name === 'unlink' && is(owner, 'unknown') && !owner.either;
-  if (isUnlinked || (is(owner, 'path') && (name === 'unlink' || name === 'rename'))) {
-    machine.record(operationsOn(machine, name === 'unlink' ? 'drop' : name, 'file', owner));
+  if (is(owner, 'path') || (name === 'unlink' && is(owner, 'unknown') && !owner.either)) {
+    machine.record(pathOperations(machine, owner, name, args));
     return;
   }
   const before = trailOf(owner);
   // Each of the values that an unknown is one of has had the call already.
-  if (is(owner, 'unknown') ? owner.either : !before.table && !is(result, 'unknown')) return;
+  if (is(owner, 'unknown') ? owner.either : !before.table && !before.cloud && !is(result, 'unknown')) return;
   const trail = extended(before, name);
   trail.table = pickedTable(machine, trail.names.join('.'), args) ?? trail.table;
+  const cloud = cloudCall(machine, owner, before, name, args);
+  trail.cloud = cloud?.place;
   leaveTrail(result, trail);
-  machine.record(operationsOf(machine, trail, args, result));
+  machine.record(cloud?.operations.length ? cloud.operations : operationsOf(machine, trail, args, result));
 }

@@ -2,6 +2,17 @@ import type { Target } from '../../effects/model.ts';
 import type { Relation } from '../../query/relation.ts';
 import { Cells, is, type Value } from '../values.ts';
 
+/** What a cloud storage client, or something that it gave, stands for. */
+export interface CloudPlace {
+  scheme: 's3' | 'abfss' | 'gs';
+  account?: string;
+  /** Or Azure's container. */
+  bucket?: string;
+  key?: string;
+  /** `key` is a prefix, and this is all of the files that have it or some that the code picks. */
+  listed?: 'all' | 'some';
+}
+
 /**
  * How a value that is not followed came about. It is kept beside the value, so that noting what code does to stored
  * data changes no fingerprint.
@@ -15,6 +26,7 @@ export interface Trail {
   table?: Target;
   /** The DataFrame that it started from. */
   rows?: Relation;
+  cloud?: CloudPlace;
 }
 
 /** No API that matters is told by more. */
@@ -23,7 +35,7 @@ const NAMES_KEPT = 4;
 const trails = new WeakMap<object, Trail>();
 
 export function trailOf(value: Value): Trail {
-  if (is(value, 'frame')) return { names: [], rows: value.relation };
+  if (is(value, 'frame')) return trails.get(value) ?? { names: [], rows: value.relation };
   if (is(value, 'external')) return value.path.split('.').reduce(extended, { names: [] });
   return (typeof value === 'object' && value ? trails.get(value) : undefined) ?? { names: [] };
 }
@@ -36,8 +48,16 @@ export function extended(trail: Trail, name: string): Trail {
 }
 
 export function leaveTrail(value: Value, trail: Trail): void {
-  // `alias` on a Delta table is taken for a column's.
-  if (is(value, 'unknown') || (trail.table && is(value, 'column'))) trails.set(value, trail);
+  // `alias` on a Delta table is taken for a column's, and `filter` on a bucket's files for a DataFrame's.
+  if (is(value, 'unknown') || (trail.table && is(value, 'column')) || (trail.cloud && is(value, 'frame')))
+    trails.set(value, trail);
+}
+
+/** Notes that `value` is taken out of `owner`, where that lists files in cloud storage. */
+export function asListed(value: Value, owner: Value): Value {
+  const { cloud } = trailOf(owner);
+  if (cloud?.listed) leaveTrail(value, { names: [], cloud: { ...cloud, listed: 'some' } });
+  return value;
 }
 
 /** Notes that `value` is the attribute `name` of `owner`. */

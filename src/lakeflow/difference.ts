@@ -98,6 +98,8 @@ export interface SourceDifference extends Place {
   now: string;
   /** The code cannot be loaded, and every stream is still declared. */
   failsToLoad?: boolean;
+  /** The stream may now keep rows of a kind that it has been dropping. */
+  keepsMore?: true;
   /** Further breaks of the same stream. They need no remedy of their own, but make it another risk. */
   behind?: FurtherBreak[];
   /** The table that takes over from one that is no longer declared, and the name that a renamed flow takes. */

@@ -9,6 +9,7 @@ import { judgeOwed } from './operations/reminders.ts';
 import { judgeReset } from './operations/reset-checkpoints.ts';
 import { PLAN_CHECKS } from './plan-checks.ts';
 import { judgeAdditions } from './settings/additions.ts';
+import { judgeRelaxedExpectations } from './source/dropped-rows.ts';
 import { judgeSource } from './source/judge-source.ts';
 import { judgeOpenSettings, judgeOpenSources } from './source/open-inputs.ts';
 import { judgeUnknownTables } from './source/unknown-tables.ts';
@@ -42,6 +43,7 @@ export const CHECKS: readonly Check[] = [
   ...PLAN_CHECKS,
   { ids: ['tables-unknown'], run: judgeUnknownTables },
   { ids: ['table-added', 'expectation-drops-rows'], run: judgeAdditions },
+  { ids: ['stream-logic-changed'], run: judgeRelaxedExpectations },
   { ids: ['table-refreshed', 'source-unverified'], run: judgeRefresh, operations: ['refresh'] },
   { ids: ['checkpoint-reset'], run: judgeReset, operations: ['reset-checkpoints'] },
   { ids: ['refresh-owed', 'hand-over-pending'], run: judgeOwed },

@@ -5,7 +5,17 @@ import { holesIn } from '../unknowns.ts';
 /** A difference, before it is tied to its dataset. */
 export interface Change extends Pick<
   SourceDifference,
-  'kind' | 'outcome' | 'detail' | 'aspect' | 'of' | 'was' | 'now' | 'behind' | 'heir' | 'heirFlow'
+  | 'kind'
+  | 'outcome'
+  | 'detail'
+  | 'aspect'
+  | 'of'
+  | 'was'
+  | 'now'
+  | 'behind'
+  | 'heir'
+  | 'heirFlow'
+  | 'keepsMore'
 > {
   at?: Place;
   /** The unknown values that keep it from being judged. */

@@ -7,6 +7,7 @@ import { breaksBehind, streamBreaks, withBehind } from './behind.ts';
 import { keyInputChanges, sequenceChanges, withoutCaptured } from './capture-values.ts';
 import { type Change, changedHoles, lacking, unlessUnknown } from './change.ts';
 import { outputChanges } from './columns.ts';
+import { losesDroppingJoin, losesFilter, withDroppedRows } from './dropped-rows.ts';
 import { identity, readingChanges, sourceBreaks } from './sources.ts';
 import { stateChange } from './state.ts';
 import { fromTo, shown } from './wording.ts';
@@ -131,7 +132,7 @@ function listChange(
   return { lost, gained, was: lost.join('; '), now: gained.join('; ') };
 }
 
-function staticJoinChanges(before: Shape, after: Shape): Change[] {
+function staticJoinChanges(before: Shape, after: Shape, streams: boolean): Change[] {
   const { was, now } = listChange(
     before.staticJoins.map(({ text }) => text),
     after.staticJoins.map(({ text }) => text),
@@ -140,7 +141,16 @@ function staticJoinChanges(before: Shape, after: Shape): Change[] {
   let detail = `its stream-static join changes ${fromTo(was, now)}`;
   if (!was || !now) detail = `it ${now ? 'gains' : 'loses'} the stream-static ${shown(now || was)}`;
   const at = after.staticJoins.find(({ text }) => now.includes(text))?.at;
-  return [{ kind: 'static-join-changed', outcome: 'doubtful', aspect: 'static-joins', was, now, detail, at }];
+  const change: Change = {
+    kind: 'static-join-changed',
+    outcome: 'doubtful',
+    aspect: 'static-joins',
+    was,
+    now,
+    detail,
+    at,
+  };
+  return [streams && losesDroppingJoin(before, after) ? withDroppedRows(change, 'the old join') : change];
 }
 
 /** A watermark decides when state is evicted, and whether an aggregation appends its rows or rewrites them. */
@@ -152,7 +162,8 @@ function watermarkChanges(before: Shape, after: Shape): Change[] {
   return [{ kind: 'stream-state-input-changed', outcome: 'doubtful', aspect: 'watermark', was, now, detail }];
 }
 
-function stepChanges(before: Shape, after: Shape): Change[] {
+/** `streams` is false for a flow that reads its whole source at each update. */
+export function stepChanges(before: Shape, after: Shape, streams = true): Change[] {
   const { was, now, lost, gained } = listChange(before.steps, after.steps);
   if (was === now) return [];
   const steps = (list: string[]): string =>
@@ -168,13 +179,18 @@ function stepChanges(before: Shape, after: Shape): Change[] {
   const clauses = [gained.length > 0 && `gains ${steps(gained)}`, lost.length > 0 && `loses ${steps(lost)}`];
   const [old, current] = [was, now].map((step) => /^the (\w+) (.*)$/s.exec(step));
   const replaced = lost.length === 1 && gained.length === 1 && old?.[1] === current?.[1] && old?.[1];
-  const edit = replaced
+  const detail = replaced
     ? `its ${replaced} changes ${fromTo(old[2] ?? '', current?.[2] ?? '')}`
     : `it ${clauses.filter(Boolean).join(', and ')}`;
-  const detail = lost.some((step) => step.startsWith('the filter '))
-    ? `${edit}. The rows that the old filter dropped do not come back without a full refresh`
-    : edit;
-  return [{ kind: 'stream-logic-changed', outcome: 'forward', aspect: 'steps', was, now, detail }];
+  const change: Change = {
+    kind: 'stream-logic-changed',
+    outcome: 'forward',
+    aspect: 'steps',
+    was,
+    now,
+    detail,
+  };
+  return [streams && losesFilter(before, after) ? withDroppedRows(change, 'the old filter') : change];
 }
 
 function checkpointBreak(before: Shape, after: Shape): Change | undefined {
@@ -257,8 +273,11 @@ export function flowChanges(before: Flow, after: Flow, table: Dataset): Change[]
     ...(streams ? readingChanges(old.sources, shape.sources) : snapshotChanges(old, shape)),
     ...capture,
     ...watermarks,
-    ...staticJoinChanges(old, shape),
+    ...staticJoinChanges(old, shape, streams),
     ...withoutCaptured(columns, capture, after).filter(({ outcome }) => !state || outcome !== 'forward'),
-    ...(state || watermarks.length > 0 ? [] : stepChanges(old, shape)),
+    // A warning about the state stands for the steps around it, but says nothing of dropped rows.
+    ...stepChanges(old, shape, streams).filter(
+      ({ keepsMore }) => keepsMore ?? (!state && watermarks.length === 0),
+    ),
   ];
 }

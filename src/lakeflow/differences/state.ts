@@ -6,6 +6,7 @@ import { retypingOf } from '../types/change.ts';
 import { isKnown } from '../types/data-type.ts';
 import { sameType } from '../types/inferred.ts';
 import { type Change, lacking, unlessUnknown } from './change.ts';
+import { withDroppedRows } from './dropped-rows.ts';
 import { fromTo, shown } from './wording.ts';
 
 type Part = 'keys' | 'aggregates' | 'join-columns';
@@ -215,7 +216,7 @@ function settingChange(
   if (key !== 'logic')
     return unlessUnknown({ ...change, kind: 'stream-state-changed', outcome: 'refresh' }, subject);
   const doubtful: Change = { ...change, kind: 'stream-state-input-changed', outcome: 'doubtful' };
-  if (after.joinType) return doubtful;
+  if (after.joinType) return now.includes(was) ? doubtful : withDroppedRows(doubtful, 'the old condition');
   // Only the code itself knows what `transformWithState` stores.
   return after.stateSchema === undefined
     ? unlessUnknown(doubtful, subject)

@@ -1,5 +1,6 @@
 import { code } from '../../prose.ts';
 import { lacking } from '../differences/change.ts';
+import { relaxedExpectations } from '../differences/dropped-rows.ts';
 import { flowChanges } from '../differences/flows.ts';
 import { tableChanges } from '../differences/tables.ts';
 import { fromTo } from '../differences/wording.ts';
@@ -13,7 +14,11 @@ import { writeChanges } from './writes.ts';
 
 /** How a stream differs from the one that left its checkpoint. */
 export function resumedChanges(before: JobStream, after: JobStream): StreamChange[] {
-  if (after.sink.kind === 'managed') return tableChanges(before.table, after.table, () => true);
+  if (after.sink.kind === 'managed')
+    return [
+      ...tableChanges(before.table, after.table, () => true),
+      ...relaxedExpectations(before.table.expectations, after.table.expectations),
+    ];
   const query = queryChanges(before, after).map((change) => withLostWatermark(change, after));
   const isBroken = query.some(({ outcome }) => outcome !== 'forward' && outcome !== 'doubtful');
   return [

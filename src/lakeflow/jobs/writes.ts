@@ -1,7 +1,8 @@
 import { code } from '../../prose.ts';
-import type { Change } from '../differences/change.ts';
+import { type Change, lacking } from '../differences/change.ts';
 import { DOUBTFUL } from '../differences/column-types.ts';
 import { outputChanges } from '../differences/columns.ts';
+import { stepChanges } from '../differences/flows.ts';
 import { fromTo, shown } from '../differences/wording.ts';
 import type { Dataset } from '../model.ts';
 import type { Output } from '../query/shape.ts';
@@ -45,6 +46,7 @@ export function writeChanges(before: JobStream, after: JobStream): StreamChange[
       ...versionChanges(old, write),
       ...partitionChanges(old, write),
       ...columnChanges(old, write, isCast),
+      ...(after.sink.kind === 'code' ? batchFilterChanges([before, old], [after, write]) : []),
     ];
   });
 }
@@ -76,6 +78,19 @@ function partitionChanges(before: Write, after: Write): StreamChange[] {
   return [
     { kind: 'partitioning-changed', outcome: 'refresh', aspect: 'partition-columns', was, now, detail },
   ];
+}
+
+/** A filter that a `foreachBatch` function loses. Those of the stream's own query are told with that query. */
+function batchFilterChanges(...sides: [JobStream, Write][]): StreamChange[] {
+  const [old, current] = sides.map(([{ flow }, { table }]) => {
+    const shape = table?.flows[0]?.shape;
+    return shape && { ...shape, steps: lacking(shape.steps, flow.shape.steps) };
+  });
+  const moved = sides[1]?.[0].flow.shape.steps ?? [];
+  if (!old || !current || current.blind.length > old.blind.length) return [];
+  return stepChanges({ ...old, steps: lacking(old.steps, moved) }, current).filter(
+    ({ keepsMore }) => keepsMore,
+  );
 }
 
 const outputOf = (table: Dataset | undefined): Output | undefined => table?.flows[0]?.shape.output;

@@ -2,6 +2,7 @@ import type { FindingDraft } from '../../findings/finding.ts';
 import type { StreamDifference } from '../../lakeflow/jobs/difference.ts';
 import { destinationsOf } from '../../lakeflow/jobs/model.ts';
 import { code } from '../../prose.ts';
+import { BATCH_BACKFILL } from '../source/dropped-rows.ts';
 import { named } from './restart.ts';
 import type { Restart } from './restart.ts';
 
@@ -22,6 +23,20 @@ const lowered = (sentence: string): string => sentence.charAt(0).toLowerCase() +
 
 /** What a difference does, what it loses and the way out. `restart` is what a new checkpoint would do. */
 export function consequencesOf(difference: StreamDifference, restart: Restart | undefined): Consequences {
+  const told = ofDifference(difference, restart);
+  if (!difference.keepsMore) return told;
+  return { ...told, fix: [told.fix ?? [], wayToDroppedRows(difference)].flat().join(' ') };
+}
+
+function wayToDroppedRows({ after }: StreamDifference): string {
+  if (after?.sink.kind === 'managed')
+    return 'A full refresh brings back the dropped rows that the source still has, but loses every row that it no longer has.';
+  return after?.flow.shape.state.length
+    ? 'To get back the dropped rows that the source still has, run the new query with a checkpoint and a table of its own.'
+    : BATCH_BACKFILL;
+}
+
+function ofDifference(difference: StreamDifference, restart: Restart | undefined): Consequences {
   const { kind, outcome, aspect, after } = difference;
   if (outcome === 'forward')
     return { happens: aspect === 'fixed-setting' ? 'ignores a new setting' : 'changes for new rows only' };

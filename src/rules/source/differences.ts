@@ -8,6 +8,7 @@ import { isCertain } from '../../lakeflow/differences/behind.ts';
 import { code } from '../../prose.ts';
 import type { Facts, StreamOwner } from '../facts.ts';
 import { replayedInto, stoppedByColumn } from './downstream.ts';
+import { wayToDroppedRows } from './dropped-rows.ts';
 import { furtherChanges, growthOf, readingGrowth } from './growth.ts';
 import type { Growth } from './growth.ts';
 import { possibleLoss, replayLoss } from './loss.ts';
@@ -145,10 +146,13 @@ function describe(
     return { rule: kind, level, message: says('keeps its rows'), ...wayAround(difference) };
 
   const { remark, ...consequences } = consequencesOf(difference, table, context);
+  const toDropped =
+    difference.keepsMore && table && wayToDroppedRows(table, context.facts, context.retention);
   return {
     rule: kind,
     level,
     ...consequences,
+    ...(toDropped && { fix: [consequences.fix ?? [], toDropped].flat().join(' ') }),
     message: remark ? `${says(happens)} ${remark}` : says(happens),
   };
 }

@@ -43,7 +43,7 @@ export function refreshConsequences(
   const named = (one: Table): string => nameFrom(table.pipeline, one);
   const spread =
     edges.length > 0 ? edges.map(([from, to]): [string, string] => [named(from), named(to)]) : undefined;
-  const input = `tables: ${inputName(table, pipelines)}`;
+  const input = tablesInput(table, pipelines);
   const drop =
     difference.outcome === 'drop' && difference.before ? dropStatement(difference.before) : undefined;
   const refresh = [
@@ -81,13 +81,13 @@ export function refreshConsequences(
   };
 }
 
-/** The workflow refuses a name that two of the bundle's tables end in. */
-function inputName({ dataset }: Table, pipelines: Facts['pipelines']): string {
+/** What to give the refresh workflow, which refuses a name that two of the bundle's tables end in. */
+export function tablesInput({ dataset }: Table, pipelines: Facts['pipelines']): string {
   const ending = `.${nameParts(dataset.name).join('.')}`;
   const isShared = pipelines.some(({ head }) =>
     head?.datasets.some(({ id, kind }) => kind !== 'view' && id !== dataset.id && id.endsWith(ending)),
   );
-  return (isShared ? withoutFingerprints(dataset.id) : dataset.name).replace(/\s+/g, ' ');
+  return `tables: ${isShared ? withoutFingerprints(dataset.id) : dataset.name}`.replace(/\s+/g, ' ');
 }
 
 /** The workflow's file has a name of the team's choosing, so there is no command to paste. */

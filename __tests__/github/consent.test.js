@@ -228,8 +228,10 @@ describe('by acceptance', () => {
 
 describe('an acceptance before the merge', () => {
   const COVERED = grantedBy('reviewer');
-  const OUTRUN = refusedFor(/does not cover its commits: .*pushed after it/);
-  const UNKNOWN = refusedFor(/does not cover its commits: GitHub does not show/);
+  const OUTRUN = refusedFor(/does not count as approval of that pull request's commits: .*pushed after it/);
+  const UNKNOWN = refusedFor(
+    /does not count as approval of that pull request's commits: GitHub does not show/,
+  );
 
   /** A step is `accept`, `plan` or the name of a commit to push. The pull request starts at `a`. */
   async function after(steps, options) {

@@ -27,7 +27,7 @@ export function acceptancesOn(pull: Discussion, policy: ConsentPolicy): Acceptan
     .map(({ by, body }) => ({
       login: by.login,
       codes: acceptedCodes(body),
-      flaw: "it is in a review's text, whose edits cannot be seen, and not in a comment",
+      flaw: "it is in a review's text, where edits cannot be seen. Post it as a comment instead",
     }));
   return [...inComments, ...inReviews];
 }

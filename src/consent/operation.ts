@@ -3,7 +3,7 @@ import { acceptancesOn } from './acceptance.ts';
 import type { Acceptance } from './acceptance.ts';
 import { acceptCommand, listedCodes } from './command.ts';
 import type { Consent, ConsentRequest, Discussion, Evidence } from './model.ts';
-import { environmentReason, reviewsOfEnvironment, unreadPulls } from './refusal.ts';
+import { environmentReason, reviewsOfEnvironment, RUN_THIS_PLAN, unreadPulls } from './refusal.ts';
 
 /** Codes and pull requests' approvals outlive a plan. An operation that erases needs consent to this very one. */
 export function decideOperation(request: ConsentRequest, evidence: Evidence): Consent {
@@ -24,7 +24,7 @@ export function decideOperation(request: ConsentRequest, evidence: Evidence): Co
     granted: false,
     reasons: [
       approved.length > 0
-        ? `The review of environment ${code(request.environment)} is approved, but the policy also asks that its comment accept the plan's digest.`
+        ? `Environment ${code(request.environment)} was approved, but the policy also asks that the approval's comment accept the plan's digest.`
         : environmentReason(request, evidence),
       ...unreadPulls(evidence),
       ...attemptReasons(request, evidence),
@@ -66,5 +66,5 @@ function adviceFor({ digest, consent, environment, startedBy }: ConsentRequest, 
   if (!pulls?.latest) return `Have ${byEnvironment}.`;
   const authors = [...new Set([pulls.latest.author, startedBy ?? []].flat())];
   const other = consent.authorMayAccept ? '' : ` other than ${series(authors.map(code))}`;
-  return `Someone with write permission${other} can accept the plan with a new comment on pull request #${pulls.latest.number}: ${command}. Then run only this job again, since a new plan has a new digest. Or have ${byEnvironment}.`;
+  return `Someone with write permission${other} can accept the plan with a new comment on pull request #${pulls.latest.number}: ${command}. ${RUN_THIS_PLAN} Or have ${byEnvironment}.`;
 }

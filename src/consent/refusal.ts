@@ -1,6 +1,6 @@
 import type { Commit } from '../commit.ts';
 import { codesOf } from '../findings/finding.ts';
-import { code, count, series, shortCommit } from '../prose.ts';
+import { code, series, shortCommit } from '../prose.ts';
 import { type Attempt, acceptancesOn, approvalsOn } from './acceptance.ts';
 import { acceptCommand } from './command.ts';
 import type {
@@ -23,11 +23,14 @@ interface Shortfall {
 
 const MOST_OF_A_KIND = 25;
 
+export const RUN_THIS_PLAN =
+  'Then run only this job again: the comment names this very plan, and planning again would make another.';
+
 const GAPS = {
   'deployed-unknown':
-    "The deployed commit could not be found, so the commits since then cannot be checked. Only an acceptance of the plan's digest covers them.",
+    'The deployed commit could not be found, so the commits since then cannot be checked for approval. Someone has to accept the whole plan instead, by its digest.',
   'too-many':
-    "Too many commits have touched the bundle since the deployed one to check each. Only an acceptance of the plan's digest covers them.",
+    'Too many commits have touched the bundle since the deployed one to check each for approval. Someone has to accept the whole plan instead, by its digest.',
 };
 
 export function reviewsOfEnvironment(request: ConsentRequest, evidence: Evidence): EnvironmentReview[] {
@@ -42,10 +45,10 @@ export function refuseBlocked({ findings }: ConsentRequest): Consent {
   return {
     granted: false,
     reasons: [
-      'The plan is blocked, and no consent applies it.',
+      'The plan is blocked, so it cannot be deployed, even with approval.',
       ...capped(blocked.map(({ message }) => message)),
     ],
-    advice: 'Change what the blocked findings name, and plan again.',
+    advice: 'Fix the cause of each blocked finding, and plan again.',
   };
 }
 
@@ -53,7 +56,7 @@ export function refuse(request: ConsentRequest, evidence: Evidence, shortfall: S
   const { pulls } = evidence;
   const reasons = [
     shortfall.environmentApproved
-      ? `The review of environment ${code(request.environment)} is approved, but the policy also asks that each destructive finding be accepted by its code.`
+      ? `Environment ${code(request.environment)} was approved, but the policy also asks that each destructive finding be accepted by its code.`
       : environmentReason(request, evidence),
     ...unreadPulls(evidence),
     ...capped(shortfall.unaccepted.map(unacceptedReason)),
@@ -68,7 +71,7 @@ export function unreadPulls({ pullsFailure, unmerged }: Evidence): string[] {
   return [
     ...(pullsFailure ? [`The pull requests could not be read. ${pullsFailure}`] : []),
     ...(unmerged
-      ? ['This run is for a pull request that is not merged, so nothing said on it is consent yet.']
+      ? ['This run is for a pull request that is not merged, so its approvals and comments do not count yet.']
       : []),
   ];
 }
@@ -87,7 +90,7 @@ export function environmentReason(request: ConsentRequest, evidence: Evidence): 
   const rejection = reviews.find(({ state }) => state === 'rejected');
   if (rejection) return `${code(rejection.by.login)} rejected the deployment to environment ${name}.`;
   if (reviews.some(({ state }) => state === 'approved')) {
-    return `Only a bot approved the deployment to environment ${name}, and consent takes a person.`;
+    return `Only a bot approved the deployment to environment ${name}, and a person has to approve it.`;
   }
   const approved = evidence.environmentReviews.filter(({ state }) => state === 'approved');
   const others = [...new Set(approved.flatMap(({ environments }) => environments))].map(code);
@@ -97,7 +100,7 @@ export function environmentReason(request: ConsentRequest, evidence: Evidence): 
     case 'missing':
       return `There is no environment ${name}: check the spelling of ${spelling}.${elsewhere}`;
     case 'none':
-      return `Environment ${name} is not protected: it has no required reviewers, so it gives no consent. GitHub creates an unprotected environment for a misspelt name, so check ${spelling}.${elsewhere}`;
+      return `Environment ${name} is not protected: it has no required reviewers, so nobody was asked to approve. GitHub creates an unprotected environment for a misspelt name, so check ${spelling}.${elsewhere}`;
     default:
       return `Nobody approved environment ${name} on this run: check that ${spelling} both name it.${elsewhere}`;
   }
@@ -114,7 +117,7 @@ export function nameOfCommit({ sha, subject }: Commit): string {
 function uncoveredReason({ commit, pull }: PullEvidence['commits'][number]): string {
   const name = nameOfCommit(commit);
   return pull
-    ? `${name} is from pull request #${pull.number}, which nobody with write permission approved or accepted as it was merged.`
+    ? `${name} is from pull request #${pull.number}, which nobody with write permission approved or accepted in the form in which it was merged.`
     : `${name} is unreviewed: it belongs to no pull request merged into this branch.`;
 }
 
@@ -130,7 +133,7 @@ function attemptReasons(request: ConsentRequest, pulls: PullEvidence, shortfall:
   );
   const current = new Set([request.digest, ...request.findings.flatMap(codesOf)]);
   const stale =
-    'it names nothing in this plan, as when the risk has changed since or it was for another target';
+    'it names nothing in this plan. The finding may have changed since, or the comment may be for another target';
   const acceptances = [...pulls.merged, ...(pulls.latest ? [pulls.latest] : [])].flatMap((pull) =>
     acceptancesOn(pull, request.consent).flatMap(({ login, codes, flaw }) =>
       say('acceptance', pull, {
@@ -145,7 +148,9 @@ function attemptReasons(request: ConsentRequest, pulls: PullEvidence, shortfall:
 function outdatedReasons({ consent }: ConsentRequest, pull: Discussion): string[] {
   return acceptancesOn(pull, consent).flatMap(({ login, flaw, outdated }) =>
     outdated && !flaw
-      ? [`The acceptance by ${code(login)} on #${pull.number} does not cover its commits: ${outdated}.`]
+      ? [
+          `The acceptance by ${code(login)} on #${pull.number} does not count as approval of that pull request's commits: ${outdated}.`,
+        ]
       : [],
   );
 }
@@ -164,12 +169,11 @@ function adviceFor(request: ConsentRequest, evidence: Evidence, shortfall: Short
     return `No merged pull request was found to accept this plan on. Merge one and accept the next plan there, or have ${byEnvironment}.`;
   }
   const needsDigest = shortfall.uncovered !== undefined && !coveredByAccepting(latest, codes, shortfall);
-  const command = acceptCommand(
-    needsDigest || !pulls.merged.includes(latest) ? [...codes, request.digest] : codes,
-  );
+  const hasDigest = needsDigest || !pulls.merged.includes(latest);
+  const command = acceptCommand(hasDigest ? [...codes, request.digest] : codes);
   const who = `Someone with write permission${request.consent.authorMayAccept ? '' : ` other than ${code(latest.author)}`}`;
-  const what = codes.length > 0 ? count(codes.length, 'finding') : 'plan';
-  return `${who} can accept the ${what} with a new comment on pull request #${latest.number}: ${code(command)}. Then run only this job again, since a new plan has a new digest. Or have ${byEnvironment}.`;
+  const what = codes.length > 1 ? `${codes.length} findings` : codes.length > 0 ? 'finding' : 'plan';
+  return `${who} can accept the ${what} with a new comment on pull request #${latest.number}: ${code(command)}. ${hasDigest ? RUN_THIS_PLAN : 'Then run only this job again.'} Or have ${byEnvironment}.`;
 }
 
 /** Accepting a finding also covers the commits of the pull request that it is accepted on. */

@@ -24,7 +24,7 @@ const without = (schema) => (resources) => {
 test("a deleted pipeline's tables stay only if their schema does", async () => {
   expect(await lossOn('resource-deleted', without('other'))).toContain('stay, but stop updating');
   expect(await lossOn('resource-deleted', without('sales'))).toMatch(
-    /and its tables \(.*\) are deleted with `schemas.sales`/,
+    /Its tables \(.*\) are deleted with `schemas.sales`/,
   );
 });
 

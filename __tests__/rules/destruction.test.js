@@ -92,7 +92,7 @@ describe("a pipeline's tables", () => {
       pipelineOf({ deployed: graphOf({ name: 'bronze' }, { name: 'scratch', kind: 'view' }) }),
     ];
     expect(lossOf(deleted(PIPELINE), { ...stored({}), pipelines })).toMatch(
-      'its tables (`bronze`) are deleted with it.',
+      'Its tables (`bronze`) are deleted with it.',
     );
   });
 

@@ -156,7 +156,7 @@ test('only the deployer takes a resource that is not found for deleted', () => {
   const told = (identity) =>
     review({ 'jobs.a': created({}) }, { stage: 'proposal', deployment, config: configOf({}, { identity }) })
       .findings[0].message;
-  expect(told('planner')).toContain('hidden from this identity');
+  expect(told('planner')).toContain('hidden from the identity that made this plan');
   expect(told('deployer')).not.toContain('hidden');
 });
 

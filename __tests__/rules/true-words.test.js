@@ -32,14 +32,42 @@ describe('a recreate', () => {
     });
   });
 
-  test('that the change causes does not blame drift', () => {
+  test('that the change causes does not blame drift, and gives the deployed value', () => {
     const { message, fix } = recreating({ storage_root: from('s3://a', 's3://b') });
-    expect(message + fix).not.toMatch(/outside the bundle|s3:/);
+    expect(message).not.toContain('outside the bundle');
+    expect(fix).toMatch(/^To keep it as it is, set `storage_root` to `s3:\/\/a`\./);
+  });
+
+  test("that a new field causes does not take the server's default for drift", () => {
+    const { message, fix } = recreating({ pg_version: { new: 16, remote: 17 } });
+    expect(message).not.toContain('outside the bundle');
+    expect(fix).toContain('remove `pg_version`');
+  });
+
+  test('of a field that both sides changed gives the live value', () => {
+    expect(recreating({ storage_root: { ...DRIFTED.storage_root, new: 's3://new' } })).toMatchObject({
+      message: expect.stringContaining('Someone changed `storage_root` outside the bundle'),
+      fix: expect.stringContaining('set `storage_root` to `s3://edited`.'),
+    });
+  });
+
+  test('without a plan allows that the change only follows the workspace', () => {
+    const { fix } = recreating({ name: from('a', 'b') }, { header: { cli_version: undefined } });
+    expect(fix).toMatch(/^Unless the workspace already has the new value, set `name` to `a`/);
+  });
+
+  test.each([
+    ['too short to be hidden', 'abc', ['storage_root']],
+    ['that a code span would alter', 'two\nlines', []],
+    ['too long to read', 'x'.repeat(201), []],
+  ])('does not quote a value %s', (_, value, hideFields) => {
+    const { fix } = recreating({ storage_root: from(value, 'other') }, { policy: { hideFields } });
+    expect(fix).toContain('set `storage_root` to its value in the workspace.');
   });
 
   test('that both cause names both edits', () => {
     expect(recreating({ ...DRIFTED, name: from('a', 'b') }).fix).toMatch(
-      /(?=.*set `storage_root` to `s3:\/\/edited`)(?=.*undo the change to `name`)/,
+      /(?=.*set `storage_root` to `s3:\/\/edited`)(?=.*set `name` to `a`)/,
     );
   });
 

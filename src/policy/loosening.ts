@@ -25,7 +25,7 @@ export function looseningsOf(before: Policy, after: Policy): Loosening[] {
     ...[...rules].flatMap((rule) => loweredLevels(rule, settingsOf(before, rule), settingsOf(after, rule))),
     ...beyond(before.protected, after.protected, protectsAllOf).map((glob) => ({
       change: `no longer protects ${code(glob)}`,
-      loss: 'A later destructive change to it needs only consent.',
+      loss: 'A later destructive change to it is no longer blocked, and needs only approval.',
     })),
     ...beyond(before.hideFields, after.hideFields).map((glob) => ({
       change: `no longer hides ${code(glob)}`,
@@ -82,7 +82,7 @@ function loweredLevels(rule: RuleId, before: Setting[], after: Setting[]): Loose
   );
   return [...new Set(changes)].map((change) => ({
     change,
-    loss: 'Later changes that break this rule meet a lower bar.',
+    loss: 'Later findings of this rule get the lower level.',
   }));
 }
 
@@ -91,7 +91,7 @@ function loosenedConsent({ consent: before }: Policy, { consent: after }: Policy
   if (before.acceptEachFinding && !after.acceptEachFinding) {
     loosenings.push({
       change: 'no longer asks for each finding to be accepted',
-      loss: 'One environment review covers every destructive finding of a plan.',
+      loss: 'One approval of the GitHub environment covers every destructive finding of a plan.',
     });
   }
   if (!before.authorMayAccept && after.authorMayAccept) {

@@ -10,7 +10,7 @@ export function judgeAncestry({ deployment }: Facts): FindingDraft[] {
     return [
       {
         rule: 'rollback',
-        message: `This commit does not contain the deployed one, ${code(commit)}, so the deploy undoes what that added.`,
+        message: `This commit does not contain the deployed one, ${code(commit)}, so the deploy undoes that commit's changes.`,
         loss: 'The newer code and settings. A rollback restores no data: tables and checkpoints stay as the newer code left them.',
         fix: `Plan a commit that contains ${code(shortCommit(commit))}. To go back, merge a revert.`,
         cause: commit,
@@ -19,7 +19,7 @@ export function judgeAncestry({ deployment }: Facts): FindingDraft[] {
   }
   const problem =
     commit === undefined
-      ? 'The workspace names no deployed commit'
+      ? 'The workspace does not show which commit is deployed'
       : `The deployed commit ${code(commit)} cannot be found`;
   return [
     {

@@ -33,7 +33,7 @@ function format({ plan, target }: Facts): FindingDraft | undefined {
     return {
       rule: 'plan-version-unknown',
       message: `The plan has format ${plan.version}, and Bundle Gate reads format ${PLAN_VERSION}.`,
-      loss: 'Unknown: none of its entries could be judged.',
+      loss: 'Unknown: none of its changes could be reviewed.',
       fix: plan.version > PLAN_VERSION ? UPGRADE : 'Upgrade the Databricks CLI, and plan again.',
       cause: String(plan.version),
     };
@@ -67,7 +67,7 @@ function filtered({ plan }: Facts): FindingDraft | undefined {
   return {
     rule: 'plan-filtered',
     message: `The plan was made with ${code('--select')}, so it covers only a part of the bundle.`,
-    loss: "Unknown: the deploy uploads every resource's source, also of those left out of this review.",
+    loss: 'Unknown: the deploy also uploads the code of the resources that this review leaves out.',
     fix: `Plan the whole bundle, without ${code('--select')}.`,
     cause: 'filtered',
   };
@@ -82,7 +82,7 @@ function redactedSecrets(facts: Facts): FindingDraft[] {
       field: 'value',
       message: `The plan holds ${code('[redacted]')} for the value of ${code(resource)}, and applying it would store that text.`,
       loss: "The secret's real value.",
-      fix: `Move the secret to a bundle of its own, and deploy that one with a plain ${code('databricks bundle deploy')}.`,
+      fix: `Move the secret to a bundle of its own, and deploy that one with a plain ${code('databricks bundle deploy')}. If it is already deployed, unbind it from this bundle, or removing it here deletes it.`,
       cause: 'redacted',
     }));
 }
@@ -95,7 +95,7 @@ function immutableFolder(facts: Facts): FindingDraft | undefined {
     rule: 'immutable-folder',
     field: 'experimental.immutable_folder',
     message: `This CLI cannot apply a saved plan with ${code('experimental.immutable_folder')}.`,
-    loss: 'The deploy, which would fail.',
+    loss: 'The deploy would fail.',
     fix: 'Turn it off for this target.',
     cause: 'immutable_folder',
   };
@@ -126,7 +126,7 @@ function branch({ config, stage }: Facts): FindingDraft | undefined {
     rule: 'branch-mismatch',
     field: 'bundle.git.branch',
     message: `The target deploys only from ${code(pinned)}, and this plan is from ${code(actual)}. Applying a saved plan skips the CLI's own check.`,
-    loss: "The deployed code, to another branch's.",
+    loss: `The code of ${code(actual)} would replace what is deployed.`,
     fix: `Plan from ${code(pinned)}, or change ${code('git.branch')}.`,
     cause: `${pinned} ${actual}`,
   };
@@ -139,8 +139,8 @@ function predeploy(facts: Facts): FindingDraft | undefined {
     rule: 'predeploy-script',
     field: 'experimental.scripts.predeploy',
     message: `A ${code('predeploy')} script runs after the gate's last check, and what it writes is uploaded.`,
-    loss: 'The assurance that the deployed files are the approved ones.',
-    fix: `Generate files in ${code('prebuild')} or ${code('postbuild')}, whose output is sealed with the plan.`,
+    loss: 'You can no longer be sure that the deployed files are the approved ones.',
+    fix: `Generate files in ${code('prebuild')} or ${code('postbuild')} instead. Those run before the review, so what they write is what gets deployed.`,
     cause: script,
   };
 }
@@ -153,8 +153,8 @@ function postdeploy(facts: Facts): FindingDraft | undefined {
   return {
     rule: 'postdeploy-before-wheel',
     field: 'experimental.scripts.postdeploy',
-    message: `The ${code('postdeploy')} script runs before the gate has put the bundle's wheels back.`,
-    loss: 'The deploy, which fails if that script starts a job that needs one.',
+    message: `The ${code('postdeploy')} script runs while the bundle's wheels are missing: applying a saved plan removes them, and the gate puts them back afterwards.`,
+    loss: 'The deploy fails if that script starts a job that needs a wheel.',
     fix: `Run it in a step after ${code('apply')}.`,
     cause: script,
   };

@@ -75,7 +75,7 @@ function stillBound(facts: Facts, entry: PlanEntry, holder: PlanEntry): FindingD
     resource: entry.resource,
     message: `${code(entry.resource)} is deleted, and ${code(holder.resource)} is bound to the same id: the deploy would delete the resource that it means to keep.`,
     loss: lossOf(facts, entry),
-    fix: `To drop the old key, ${addMoved(facts, entry.resource, holder.resource)}. Or unbind ${code(entry.key)} in a commit that still has that key, then plan again.`,
+    fix: `To drop the old key and keep the resource, ${addMoved(facts, entry.resource, holder.resource)}. Or unbind ${code(entry.key)} in a commit that still has that key, then plan again.`,
     snippet: shellSnippet(unbindCommands(facts, entry)),
     cause: holder.resource,
   };
@@ -83,10 +83,10 @@ function stillBound(facts: Facts, entry: PlanEntry, holder: PlanEntry): FindingD
 
 function renamed(facts: Facts, from: PlanEntry, to: PlanEntry, guarded: boolean): FindingDraft {
   const id = idOf(facts, from);
-  const guard = guarded ? ` It has ${code('prevent_destroy')}, so nothing deploys until it is moved.` : '';
+  const guard = guarded ? ` It has ${code('prevent_destroy')}, so that deploy is blocked.` : '';
   const steps = id === undefined ? undefined : [...unbindCommands(facts, from), bindCommand(facts, to, id)];
   const how = steps
-    ? "run these in the bundle's folder"
+    ? "run these commands in the bundle's folder"
     : `unbind ${code(from.key)} in the deployed commit and bind ${code(to.key)} in the merged one`;
   const isDeclared = facts.policy.moves?.some(
     (move) => move.from === from.resource && move.to === to.resource,

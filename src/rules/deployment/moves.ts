@@ -9,6 +9,7 @@ import type { PlanEntry } from '../../plan/model.ts';
 import { matchesAny } from '../../policy/moves.ts';
 import { code, series } from '../../prose.ts';
 import { entriesByResource, idOf, proposedConfig, resourceEntries } from '../entries/state.ts';
+import { setTo } from '../entries/values.ts';
 import type { Facts } from '../facts.ts';
 import { policyName } from './move-lines.ts';
 import { formerRootAdvice } from './root-move.ts';
@@ -54,9 +55,9 @@ function looserUnderNewKey({ policy }: Facts, { from, to }: Move): FindingDraft[
     {
       rule: 'policy-loosened',
       resource: to,
-      message: `The policy asks less of ${code(to)} than of ${code(from)}, under ${series(settings.map(code))}.`,
-      loss: 'Changes to this resource meet a lower bar.',
-      fix: 'Choose a key that those entries do not match, or accept this finding.',
+      message: `The policy is less strict for ${code(to)} than for ${code(from)}, because the new key matches a pattern under ${series(settings.map(code))}.`,
+      loss: 'Later changes to this resource are checked less strictly.',
+      fix: 'Choose a key that those patterns do not match, or accept this finding.',
       cause: canonical([from, settings]),
     },
   ];
@@ -75,7 +76,7 @@ function keyNotMoved(
       level,
       resource: from,
       message: `The policy moves ${code(from)} to ${code(to)}, but ${reason}.`,
-      fix: `${fix} If no move is meant, remove the entry from ${policyName(facts)}.`,
+      fix: `${fix} If no move is meant, remove it from ${policyName(facts)}.`,
       cause: to,
     },
   ];
@@ -91,7 +92,7 @@ function keyNotMoved(
     return stuck(`the bundle does not declare ${code(to)}`, 'Correct the new key.', 'warning');
   if (destination.action === 'create' && !facts.moves?.some((move) => move.to === to)) {
     return stuck(
-      "the deployment's state, as this CLI stores it, cannot be edited",
+      "the gate cannot edit the deployment's state in the form that this CLI stores",
       `Keep the key ${code(source.key)}.`,
     );
   }
@@ -131,14 +132,15 @@ function obstacleTo(facts: Facts, entry: PlanEntry, id: string): { reason: strin
   if (entry.action === 'create') {
     return {
       reason: 'the workspace has no such resource',
-      fix: `Correct the id in ${policyName(facts)}, or remove the entry to create a new resource.`,
+      fix: `Correct the id in ${policyName(facts)}, or remove it from ${code('bound')} to create a new resource.`,
     };
   }
   const forcing = entry.changes.filter(({ action }) => action === 'recreate' || action === 'update_id');
   if (forcing.length === 0) return undefined;
+  const edits = forcing.map(({ path, remote }) => setTo(facts, path, remote));
   return {
     reason: `it differs in ${series(forcing.map(({ path }) => code(path)))}, so the deploy would replace or rename it`,
-    fix: 'Check the id, and declare those fields as they are in the workspace.',
+    fix: `Check the id. If it is right, make the bundle match the workspace: ${series(edits, edits.length)}.`,
   };
 }
 

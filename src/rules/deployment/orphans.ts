@@ -18,7 +18,7 @@ interface Twin extends Namesake {
 }
 
 const ORPHANS =
-  'Nothing is deleted, but the old resources run on unmanaged, with the checkpoints and the run history. The new ones start empty, and compete for the same tables.';
+  'Nothing is deleted, but the old resources keep running outside the bundle, and keep the checkpoints and the run history. The new ones start empty, and compete for the same tables.';
 
 /** Creates of what already exists, which leave the original running outside any bundle. */
 export function judgeOrphans(facts: Facts): FindingDraft[] {
@@ -108,6 +108,10 @@ function takeover({ deployment, head, target }: Facts): FindingDraft[] {
   ];
 }
 
+function rootOf(statePath: string): string {
+  return statePath.replace(/\/state$/, '');
+}
+
 type WayOut = Pick<FindingDraft, 'fix' | 'snippet'>;
 
 function moveOrGoBack(facts: Facts, root: string, config?: BundleConfig): WayOut {
@@ -122,7 +126,7 @@ function moveOrGoBack(facts: Facts, root: string, config?: BundleConfig): WayOut
 }
 
 /** To be sent back to an exposed root would be to be told to leave it again. */
-function finishMove(facts: Facts, config: BundleConfig, from: string, next = 'then plan again'): WayOut {
+function finishMove(facts: Facts, config: BundleConfig, from: string, next = 'and then plan again'): WayOut {
   if (isExposedPath(config.rootPath)) return moveOrGoBack(facts, from, config);
   return {
     fix: `To keep the same resources, ${addMovedRoot(facts, from, config.rootPath)}. If the deploying identity may not read the old folder, have an administrator copy the deployment to the new root with these commands, ${next}. ${formerRootAdvice(config, from)}`,
@@ -135,16 +139,14 @@ function lostDeployment(facts: Facts, leftBehind: Twin[]): FindingDraft | undefi
   const otherStates = leftBehind
     .map(({ statePath = '' }) => statePath)
     .filter((path) => path !== config?.statePath);
-  const roots = [
-    ...new Set([...formerRoots, ...otherStates.map((path) => path.replace(/\/state$/, ''))]),
-  ].sort();
+  const roots = [...new Set([...formerRoots, ...otherStates.map(rootOf)])].sort();
   if (config && roots.includes(config.rootPath)) {
     return {
       rule: 'deployment-moved',
       field: 'workspace.state_path',
       message: `Everything is created again: the deployment's state is not in ${code(config.statePath)}, where this plan looks.`,
       loss: ORPHANS,
-      fix: `Keep this target's ${code('state_path')} as it was deployed.`,
+      fix: `Keep this target's ${code('state_path')} as it was deployed${otherStates[0] ? `, ${code(otherStates[0])}` : ''}.`,
       cause: config.statePath,
     };
   }
@@ -171,7 +173,7 @@ function lostDeployment(facts: Facts, leftBehind: Twin[]): FindingDraft | undefi
         facts,
         config,
         hidden,
-        'then plan again. If nothing was deployed there, accept this finding',
+        'and then plan again. If nothing was deployed there, accept this finding',
       ),
       cause: canonical([hidden]),
     };
@@ -180,7 +182,7 @@ function lostDeployment(facts: Facts, leftBehind: Twin[]): FindingDraft | undefi
   if (leftBehind.length === 0 && !hadResources) return undefined;
   const [first] = leftBehind;
   const declare = first
-    ? `To keep the resources, ${addBound(facts, first.id, first.entry.resource)}, and the like for each of the others.`
+    ? `To keep the resources, ${addBound(facts, first.id, first.entry.resource)}, and do the same for each of the others.`
     : `To keep the resources, list each with its id under ${code('bound')} in the policy.`;
   const binds = leftBehind.map(({ entry, id }) => bindCommand(facts, entry, id));
   return {
@@ -206,7 +208,7 @@ function declaredMove(facts: Facts, isFirstDeploy: boolean): FindingDraft | unde
     field: `workspace.${field}`,
     message: `Everything is created again: the deployment moves from ${code(from)} to ${code(to)}.`,
     loss: ORPHANS,
-    fix: `Keep this target's ${code(field)}. If the move is meant, give the new place a target of its own.`,
+    fix: `Keep this target's ${code(field)} at ${code(from)}. If the move is meant, give the new place a target of its own.`,
     cause: canonical([from, to]),
   });
   const left = [was?.host, ...formerHosts].find((host) => host && hostOf(host) !== hostOf(now.host));
@@ -220,7 +222,7 @@ function declaredMove(facts: Facts, isFirstDeploy: boolean): FindingDraft | unde
   return {
     ...moved,
     message: `The deployment moves from ${code(was.rootPath)} to ${code(now.rootPath)}. Unless it was copied there, which only a plan can see, everything is created again.`,
-    ...finishMove(facts, now, was.rootPath, 'unless that is done, then accept this finding'),
+    ...finishMove(facts, now, was.rootPath, 'and accept this finding once that is done'),
   };
 }
 
@@ -231,7 +233,7 @@ function nameTaken(facts: Facts, twin: Twin): FindingDraft {
     resource: entry.resource,
     field: 'name',
     message: `${code(entry.resource)} is created, and the workspace already has one of that name (id ${code(id)}).`,
-    loss: 'The existing one runs on outside this bundle, with its state. The new one starts empty, or the deploy fails on the name.',
+    loss: 'The existing one stays outside this bundle, with whatever it holds. The new one starts empty, or the deploy fails on the name.',
     cause: id,
   } as const;
   if (statePath === undefined || statePath === facts.config?.statePath) {
@@ -245,7 +247,7 @@ function nameTaken(facts: Facts, twin: Twin): FindingDraft {
   if (sibling === undefined) {
     return {
       ...taken,
-      fix: `The bundle at ${code(statePath)} manages it. Choose another name; or unbind it there first, then ${addBound(facts, id, entry.resource)}. If that is this target's own deployment, set ${code('root_path')} to it.`,
+      fix: `The bundle at ${code(rootOf(statePath))} manages it. Choose another name. Or unbind it there first, then ${addBound(facts, id, entry.resource)}. If that is this target's own deployment, set ${code('root_path')} to that folder.`,
       snippet: shellSnippet([bindCommand(facts, entry, id)]),
     };
   }
@@ -279,9 +281,9 @@ function unboundPipelines(facts: Facts, creates: PlanEntry[]): FindingDraft[] {
       {
         rule: 'name-taken',
         resource: entry.resource,
-        message: `${code(entry.resource)} is created, and it is the deployed ${code(former)}, which was unbound.`,
+        message: `${code(entry.resource)} is created as a new pipeline, although it matches ${code(former)}, which was deployed and then unbound.`,
         loss: ORPHANS,
-        fix: `With that pipeline's id, ${addBound(facts, 'PIPELINE_ID', entry.resource)}.`,
+        fix: `To keep the deployed pipeline, ${addBound(facts, 'PIPELINE_ID', entry.resource)}. Replace ${code('PIPELINE_ID')} with its id.`,
         cause: former,
       },
     ];

@@ -46,9 +46,9 @@ export function copyCommands(config: BundleConfig, from: string, to: string): Co
 export function formerRootAdvice(config: BundleConfig, from: string): string {
   const folder = textAt(config.raw, 'workspace', 'resource_path') ?? `${config.rootPath}/resources`;
   const inFolder = [...config.resources.keys()].some((resource) => KEPT_IN_A_FOLDER.test(resource));
-  if (!inFolder) return 'After the next deploy the old folder can go.';
+  if (!inFolder) return 'You can delete the old folder after the next deploy.';
   const kept = folder.startsWith(`${config.rootPath}/`)
     ? from + folder.slice(config.rootPath.length)
     : folder;
-  return `Keep that folder and set ${code('resource_path')} to ${code(kept)}, or the dashboards and alerts in it are created again.`;
+  return `Keep the old folder and set ${code('resource_path')} to ${code(kept)}, or the dashboards and alerts in it are created again.`;
 }

@@ -6,8 +6,9 @@ export function judgeSeal({ sealShowsSecrets }: Facts): FindingDraft[] {
   return [
     {
       rule: 'secret-in-seal',
-      message: 'The sealed plan holds values that look like secrets, and is not encrypted.',
-      loss: 'Anyone who can read the repository can download it as an artifact.',
+      message:
+        'The plan file that is passed to the `apply` job holds values that look like secrets, and is not encrypted.',
+      loss: 'Those secrets: anyone who can read the repository can download the file as a workflow artifact.',
       fix: 'Give the `plan` and `apply` steps the same `plan-key`, or move the values to a secret scope.',
       snippet: { language: 'yaml', text: 'plan-key: ${{ secrets.BUNDLE_GATE_PLAN_KEY }}' },
       cause: 'unencrypted',

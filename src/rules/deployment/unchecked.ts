@@ -19,8 +19,8 @@ function tell(unchecked: Unchecked): FindingDraft {
     case 'validation':
       return {
         rule: 'workspace-unreadable',
-        message: `This identity was denied a check of ${code('bundle validate')}: ${unchecked.reason}.`,
-        loss: 'The deploy, which is likely to be denied too.',
+        message: `The identity that made this plan was denied something that ${code('bundle validate')} checks: ${unchecked.reason}.`,
+        loss: 'The deploy is likely to be denied too.',
         fix: `Plan as the identity that deploys. ${code('bundle-gate doctor --role deployer')} names the rights that it lacks.`,
         cause: 'validate',
       };

@@ -8,10 +8,10 @@ type Told = Pick<FindingDraft, 'level' | 'message' | 'fix' | 'cause'>;
 /** The right to read one of these is the right to read its data. */
 const DATA_TYPES = /^(volumes|secrets)\./;
 
-const LATER = "The deployer's plan after the merge";
+const LATER = 'The plan after the merge';
 
 const FROM_GIT =
-  'Only the files in Git were read, which show neither edits in the workspace nor resources that are declared in code.';
+  'Only the files in Git were read, so edits in the workspace and resources that are declared in code are not seen.';
 
 /** Names what a plan lacks. Nothing may be deployed by such a plan. */
 export function judgeUnseen({ unseen = [], stage }: Facts): FindingDraft[] {
@@ -43,8 +43,8 @@ function tell(unseen: Unseen): Told[] {
     case 'deployed-files':
       return [
         {
-          message: `This identity may not read the deployed files (${unseen.reason}), so a commit stands in for them. Edits that were deployed without a commit are not seen.`,
-          fix: `To see them, give the planner ${code('CAN_READ')} on the folder above the root folder.`,
+          message: `The planning identity may not read the deployed files (${unseen.reason}), so the change is compared with a commit instead. Edits that were deployed without a commit are not seen.`,
+          fix: `To see them, give that identity ${code('CAN_READ')} on the folder above the root folder.`,
           cause,
         },
       ];
@@ -52,16 +52,16 @@ function tell(unseen: Unseen): Told[] {
       return [
         {
           level: 'note',
-          message: `The CLI would not list for this identity the files that a deploy uploads (${unseen.reason}), so all of the bundle's files in Git were taken for them.`,
-          fix: `Nothing. ${LATER} has the exact list.`,
+          message: `The planning identity could not list the files that a deploy uploads (${unseen.reason}), so the review takes all of the bundle's files in Git to be uploaded.`,
+          fix: `Nothing is needed. ${LATER} has the exact list.`,
           cause,
         },
       ];
     case 'plan':
       return [
         {
-          message: `The CLI gave this identity no plan (${unseen.reason}). ${FROM_GIT}`,
-          fix: `To see them, give the planner ${code('CAN_READ')} on the folder above the root folder, and the other rights of the set-up guide.`,
+          message: `The CLI gave the planning identity no plan (${unseen.reason}). ${FROM_GIT}`,
+          fix: `To see them, give that identity ${code('CAN_READ')} on the folder above the root folder, and the other rights of the set-up guide.`,
           cause,
         },
       ];
@@ -84,12 +84,12 @@ function tellEntries(entries: string[]): Told[] {
     .filter((entry) => !hidden.has(ownerOf(entry)))
     .sort((one, other) => rank(one) - rank(other));
   const unread = (names: string[]): string =>
-    `This identity may not read ${series(names.map(code))}, so the last deployed settings stand in for the live ones. Edits that were made there outside the bundle are not seen.`;
+    `The planning identity may not read ${series(names.map(code))}, so the review uses the last deployed settings instead of the live ones. Edits that were made there outside the bundle are not seen.`;
   const told: Told[] = [];
   if (hidden.size > 0) {
     told.push({
       message: unread([...hidden]),
-      fix: `To see them, list the planner with ${code('CAN_VIEW')} in their ${code('permissions')}, or give it ${code('USE CATALOG')} and ${code('USE SCHEMA')} for what is in Unity Catalog.`,
+      fix: `To see them, list that identity with ${code('CAN_VIEW')} in their ${code('permissions')}, or give it ${code('USE CATALOG')} and ${code('USE SCHEMA')} for what is in Unity Catalog.`,
       cause: 'resources',
     });
   }
@@ -97,7 +97,7 @@ function tellEntries(entries: string[]): Told[] {
     told.push({
       level: 'note',
       message: unread(withheld),
-      fix: `Nothing. ${LATER} shows them. Do not widen the planner's rights for this: it runs the code of pull requests.`,
+      fix: `Nothing is needed. ${LATER} shows them. Do not give that identity more rights for this: it runs the code of pull requests.`,
       cause: 'withheld',
     });
   }

@@ -8,6 +8,7 @@ import { shellSnippet } from '../commands.ts';
 import { unbindCommands } from '../deployment/bind-commands.ts';
 import { renamedKeys, sharedIds } from '../deployment/keys.ts';
 import { idOf, isDestroyed, isUpdated, liveState, resourceEntries } from '../entries/state.ts';
+import { setTo } from '../entries/values.ts';
 import type { Facts } from '../facts.ts';
 import { isContainer, liveName } from './containers.ts';
 import { keepsTables, lossOf } from './losses.ts';
@@ -35,7 +36,7 @@ export function judgeDestruction(facts: Facts): FindingDraft[] {
     .flatMap((entry) => {
       const plain = entry.action === 'delete' ? deleted(facts, entry) : recreated(facts, entry);
       const guard = guardOf(entry);
-      if (guard) return guarded(facts, plain, guard, matchWorkspace(entry));
+      if (guard) return guarded(facts, plain, guard, matchWorkspace(facts, entry));
       if (entry.type !== 'job_runs') return withUnreadGuards(facts, plain);
       // Recreating a run starts another, and deletes no data.
       return entry.action === 'recreate' ? [] : runDeleted(entry, plain);
@@ -104,17 +105,13 @@ function recreated(facts: Facts, entry: PlanEntry): FindingDraft {
   const drift = edited && ` Someone changed ${edited} outside the bundle, and the deploy would undo that.`;
   const fields = series(forcing.map(({ path }) => code(path)));
   const why = fields ? `: ${fields} cannot change in place` : '';
-  const alternative =
-    entry.type === 'pipelines' && keepsTables(facts, entry) !== true
-      ? `To keep its tables, deploy ${code('cascade_on_destroy: false')} on its own first.`
-      : 'Or declare a second one under a new key and name, move what this one holds, and remove this one last.';
   return {
     rule: 'resource-recreated',
     resource: entry.resource,
     field: forcing[0]?.path,
     message: `${code(entry.resource)} is deleted and created again${why}.${drift}`,
     loss: lossOf(facts, entry),
-    fix: `${matchWorkspace(entry) ?? `Keep ${fields || 'the settings'} as in the workspace`}. ${alternative}`,
+    fix: avoidRecreate(facts, entry),
     cause: causeOf(facts, entry, forcing),
   };
 }
@@ -123,22 +120,51 @@ function forcingFields({ changes }: PlanEntry): FieldChange[] {
   return changes.filter(({ action }) => action === 'recreate');
 }
 
-/** The fields that force a recreate although the bundle did not change them. */
+/** The fields that force a recreate, and that someone changed in the workspace. */
 function editedOutside(entry: PlanEntry): FieldChange[] {
-  return forcingFields(entry).filter((change) => isEdited(entry, change) && !isProposed(change));
+  // Where the bundle only now sets a field, its live value may be the server's default.
+  return forcingFields(entry).filter(
+    (change) => isEdited(entry, change) && !(isEmpty(change.old) && isProposed(change)),
+  );
+}
+
+function avoidRecreate(facts: Facts, entry: PlanEntry): string {
+  const match = matchWorkspace(facts, entry);
+  const keep = match ?? keepDeployed(facts, entry);
+  if (entry.type !== 'pipelines' || keepsTables(facts, entry) === true) {
+    const opening = match ? 'To change the value after that,' : 'Or';
+    return `${keep}. ${opening} declare a second one under a new key and name, move the contents to it, and remove this one last.`;
+  }
+  const cascade = code('cascade_on_destroy: false');
+  // After drift every deploy recreates the pipeline, also one that only adds this setting.
+  return match
+    ? `${keep}. To recreate it and keep its tables, also add ${cascade}, and change the value in a later deploy.`
+    : `${keep}. To recreate it and keep its tables, deploy ${cascade} on its own first.`;
 }
 
 /** What to write to avoid a recreate that drift causes. Undefined where there is no drift. */
-function matchWorkspace(entry: PlanEntry): string | undefined {
+function matchWorkspace(facts: Facts, entry: PlanEntry): string | undefined {
+  if (editedOutside(entry).length === 0) return undefined;
+  return `Make the bundle match the workspace: ${revertingEdits(facts, entry)}`;
+}
+
+function keepDeployed(facts: Facts, entry: PlanEntry): string {
+  const edits = revertingEdits(facts, entry);
+  if (!edits) return 'Keep the settings as in the workspace';
+  // Without a plan, a change that follows the advice on drift looks like any other.
+  return facts.plan.cliVersion === undefined
+    ? `Unless the workspace already has the new value, ${edits}`
+    : `To keep it as it is, ${edits}`;
+}
+
+function revertingEdits(facts: Facts, entry: PlanEntry): string {
   const edited = editedOutside(entry);
-  if (edited.length === 0) return undefined;
   const edits = forcingFields(entry).map((change) => {
-    const { path, remote } = change;
-    if (!edited.includes(change)) return `undo the change to ${code(path)}`;
-    if (isEmpty(remote)) return `remove ${code(path)}`;
-    return `set ${code(path)} to ${code(textAt(remote) ?? canonical(remote))}`;
+    const value = edited.includes(change) ? change.remote : change.old;
+    const isShown = value !== undefined || change.new !== undefined;
+    return isShown ? setTo(facts, change.path, value) : `undo the change to ${code(change.path)}`;
   });
-  return `Make the bundle match the workspace: ${series(edits, edits.length)}`;
+  return series(edits, edits.length);
 }
 
 function causeOf(facts: Facts, entry: PlanEntry, forcing: FieldChange[]): string {
@@ -158,13 +184,16 @@ function guardFinder(facts: Facts): GuardFinder {
   };
 }
 
-function guarded({ operation }: Facts, plain: FindingDraft, subject: string, wayOut?: string): FindingDraft {
+function guarded({ operation }: Facts, plain: FindingDraft, subject: string, match?: string): FindingDraft {
   const undo = operation === 'destroy' ? 'Keep the bundle on the branch, or put it back' : 'Undo this change';
+  const guard = code('lifecycle.prevent_destroy');
   return {
     ...plain,
     rule: 'guarded-resource-destroyed',
     message: `${plain.message} ${subject} ${code('prevent_destroy')}.`,
-    fix: `${wayOut ?? undo}. If the loss is meant, first deploy a change that only removes ${code('lifecycle.prevent_destroy')}.`,
+    fix: match
+      ? `${match}. If the loss is meant, also remove ${guard}, and change the value in a later deploy.`
+      : `${undo}. If the loss is meant, first deploy a change that only removes ${guard}.`,
     snippet: undefined,
   };
 }

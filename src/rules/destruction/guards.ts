@@ -40,7 +40,7 @@ function preventDestroyRemoved({ resource }: PlanEntry): FindingDraft {
     field: 'lifecycle.prevent_destroy',
     message: `${code(resource)} loses ${code('prevent_destroy')}.`,
     loss: 'Nothing yet: once this is deployed, a later change can delete or recreate it.',
-    fix: 'Keep the guard, unless the next change is meant to destroy the resource.',
+    fix: 'Keep the setting, unless the next change is meant to destroy the resource.',
     snippet: { language: 'yaml', text: 'lifecycle:\n  prevent_destroy: true' },
     cause: 'prevent_destroy',
   };
@@ -60,7 +60,7 @@ function cascadeRestored(facts: Facts, entry: PlanEntry): FindingDraft | undefin
     field: 'cascade_on_destroy',
     message: `${code(entry.resource)} loses ${code('cascade_on_destroy: false')}.`,
     loss: `Nothing yet: once this is deployed, deleting or recreating the pipeline also deletes ${tablesOf(facts, entry.resource)}.`,
-    fix: 'Keep the guard, unless the tables are meant to go with the pipeline.',
+    fix: 'Keep the setting, unless the tables are meant to go with the pipeline.',
     snippet: { language: 'yaml', text: 'cascade_on_destroy: false' },
     cause: 'cascade_on_destroy',
   };
@@ -91,7 +91,7 @@ function resetAllowed(facts: Facts, entry: PlanEntry): FindingDraft | undefined 
     field: `configuration['${RESET_ALLOWED}']`,
     message: `${code(entry.resource)} loses ${code(`${RESET_ALLOWED}: false`)}.`,
     loss: 'Nothing yet: once this is deployed, a full refresh can empty its streaming tables.',
-    fix: 'Keep the guard, or restore it straight after the refresh that it is lifted for.',
+    fix: 'Keep the setting. If you remove it to run a refresh, put it back straight afterwards.',
     cause: RESET_ALLOWED,
   };
 }
@@ -103,7 +103,7 @@ function inactiveDropped(facts: Facts, entry: PlanEntry): FindingDraft | undefin
     resource: entry.resource,
     field: `configuration['${DROP_INACTIVE_TABLES}']`,
     message: `${code(entry.resource)} turns on ${code(DROP_INACTIVE_TABLES)}.`,
-    loss: 'Every table that the source no longer declares, at the next update and from then on.',
+    loss: "Every table that the pipeline's code no longer declares, at the next update and from then on.",
     fix: 'Leave it off, and drop unwanted tables by name.',
     cause: DROP_INACTIVE_TABLES,
   };

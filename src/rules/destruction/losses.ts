@@ -12,8 +12,8 @@ const SYNCED_COPY = 'The synced copy, until it has been synced again in full.';
 const MODEL = 'Every version of the model, and its aliases.';
 
 const LOSSES: ReadonlyMap<string, string> = new Map([
-  ['catalogs', 'Every schema, table and volume in it: the delete is forced.'],
-  ['schemas', 'Every table, volume, function and model in it: the delete is forced.'],
+  ['catalogs', 'Every schema, table and volume in it, even those that the bundle does not declare.'],
+  ['schemas', 'Every table, volume, function and model in it, even those that the bundle does not declare.'],
   ['database_instances', DATABASE],
   ['postgres_projects', DATABASE],
   ['postgres_branches', DATABASE],
@@ -29,7 +29,7 @@ const LOSSES: ReadonlyMap<string, string> = new Map([
   ['dashboards', 'Its URL, and so every link and subscription to it.'],
   ['genie_spaces', 'Its URL and its conversations.'],
   ['jobs', 'Its run history, and the id that others call it by.'],
-  ['job_runs', 'The record of that run.'],
+  ['job_runs', "Only that run's line in the job's run history."],
   ['materialization_sets', 'Each of its members.'],
 ]);
 
@@ -41,7 +41,9 @@ export function lossOf(facts: Facts, entry: PlanEntry): string {
       ? 'Its registration and grants. The files stay in the external location.'
       : 'Every file in it.';
   }
-  return LOSSES.get(entry.type) ?? 'Its id, whatever it holds, and its service while it is gone.';
+  return (
+    LOSSES.get(entry.type) ?? 'Its id and whatever it holds. Anything that uses it fails while it is gone.'
+  );
 }
 
 /**
@@ -94,14 +96,15 @@ function tablesInContainers(facts: Facts, entry: PlanEntry): { containers: strin
 
 function pipelineLoss(facts: Facts, entry: PlanEntry): string {
   const tables = tablesOf(facts, entry.resource);
+  const subject = tables.replace(/^its/, 'Its');
   const guard = code('cascade_on_destroy: false');
   const kept = keepsTables(facts, entry);
   const { containers, spared } = tablesInContainers(facts, entry);
   if (kept !== false && containers.length > 0) {
     const which = spared
-      ? `those of ${tables} that are in ${series(containers.map(code))} are deleted too`
-      : `${tables} are deleted with ${series(containers.map(code))}`;
-    return `Its checkpoints and update history, and ${which}: ${guard} does not save a table whose schema is deleted.`;
+      ? `Those of ${tables} that are in ${series(containers.map(code))} are deleted too`
+      : `${subject} are deleted with ${series(containers.map(code))}`;
+    return `Its checkpoints and update history. ${which}: ${guard} does not save a table whose schema is deleted.`;
   }
   if (kept === true) {
     return `Its checkpoints and update history. As ${guard} is deployed, ${tables} stay, but stop updating.`;
@@ -112,5 +115,5 @@ function pipelineLoss(facts: Facts, entry: PlanEntry): string {
       : entry.newState?.cascade_on_destroy === false
         ? `: ${guard} protects them only once it has been deployed`
         : '';
-  return `Its checkpoints and update history, and ${tables} are deleted with it${unless}. Only what the sources still hold can be read again.`;
+  return `Its checkpoints and update history. ${subject} are deleted with it${unless}. Only what the sources still hold can be read again.`;
 }

@@ -144,7 +144,7 @@ function mistaken(file: string, { entry, fault = '', nearest }: Miss): FindingDr
     file,
     line,
     message: `${code(text)} under ${code(setting)} in the policy ${fault}.${hint}`,
-    loss: kind === 'target' ? 'Every setting under it.' : 'What that entry is meant to do.',
+    loss: kind === 'target' ? 'No setting under it has any effect.' : 'That entry has no effect.',
     fix: 'Correct the entry, or remove it.',
     cause: `${setting} ${text}`,
   };
@@ -157,7 +157,7 @@ function notInBundle(file: string, misses: Miss[]): FindingDraft {
     level: 'note',
     file,
     line: misses[0]?.entry.line,
-    message: `The policy names what this bundle and target do not have: ${series([...new Set(names)])}.`,
+    message: `These names in the policy match nothing in this bundle and target: ${series([...new Set(names)])}.`,
     fix: 'Correct each name that is not meant for another bundle or target.',
     cause: misses.map(({ entry }) => entry.text).join(),
   };

@@ -38,7 +38,7 @@ function invalid({ path, invalid: problem }: PolicyFileFacts): FindingDraft[] {
       file: path,
       line,
       message: `The policy cannot be read at ${code(`${path}:${line}`)}. ${message}`,
-      loss: 'Once deployed, it would not guard what it is meant to.',
+      loss: 'The checks that the policy should add would not apply.',
       fix: 'Correct that line.',
       cause: message,
       earlier,
@@ -65,7 +65,7 @@ function misnamed({ path, isAbsent, misnamed: files = [] }: PolicyFileFacts): Fi
     rule: 'policy-ignored',
     file,
     message: `${code(file)} is not read: the policy is ${code(path)}${isAbsent ? ', which does not exist' : ''}.`,
-    loss: 'Every setting in it.',
+    loss: 'No setting in it has any effect.',
     fix: isAbsent
       ? `Rename it to ${code(path)}, or name it in the ${code('policy')} input or with ${code('--policy')}.`
       : `Move its settings into ${code(path)}, and delete it.`,
@@ -80,7 +80,7 @@ function lineEnds({ path, hasCarriageReturns }: PolicyFileFacts): FindingDraft[]
       rule: 'policy-ignored',
       file: path,
       message: `${code(path)} has lines that end in a carriage return (CR) alone, so it is not read in full.`,
-      loss: 'Its settings that are invalid, or looser than the defaults.',
+      loss: 'Only the settings that are valid and stricter than the defaults apply.',
       fix: 'Save it with LF or CRLF line ends.',
       cause: 'line-ends',
     },

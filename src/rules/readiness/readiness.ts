@@ -1,6 +1,7 @@
 import type { BundleConfig } from '../../bundle/config.ts';
 import type { FindingDraft } from '../../findings/finding.ts';
 import { objectAt, textAt } from '../../json.ts';
+import type { JsonObject } from '../../json.ts';
 import { RESET_ALLOWED } from '../../lakeflow/pipeline-properties.ts';
 import { code, series } from '../../prose.ts';
 import { shellSnippet } from '../commands.ts';
@@ -13,7 +14,7 @@ import {
   privateRoot,
 } from '../deployment/root-move.ts';
 import { declaresPreventDestroy } from '../destruction/prevent-destroy.ts';
-import { proposedConfig } from '../entries/state.ts';
+import { deployedConfig, proposedConfig } from '../entries/state.ts';
 import type { Facts, StreamOwner } from '../facts.ts';
 import { deployingPrincipal, isApplicationId } from '../settings/principals.ts';
 import { judgeWorkflows } from './workflows.ts';
@@ -29,7 +30,7 @@ export function judgeReadiness(facts: Facts): FindingDraft[] {
   return [
     ...runAs(facts, config),
     ...rootPath(facts, config),
-    ...unguardedPipelines(config),
+    ...unguardedPipelines(facts, config),
     ...engine(config),
     ...facts.pipelines.flatMap((pipeline) => [
       ...unguardedTables(pipeline),
@@ -59,7 +60,7 @@ function runAs(facts: Facts, config: BundleConfig): FindingDraft[] {
       rule: 'run-as-display-name',
       field: 'run_as.service_principal_name',
       message: `${code('service_principal_name')} is ${code(name)}, which is not an application id.`,
-      loss: 'The deploy: the workspace finds no such principal.',
+      loss: 'The deploy fails, because the workspace finds no such principal.',
       fix: "Use the service principal's application id, a UUID.",
       cause: name,
     }));
@@ -67,9 +68,9 @@ function runAs(facts: Facts, config: BundleConfig): FindingDraft[] {
   return drafts.concat({
     rule: 'run-as-person',
     field: 'run_as',
-    message: `No service principal is in ${code('run_as')} for ${series(personal.map(code), 3)}.`,
-    loss: 'Their runs, once the person that they run as leaves or someone else deploys.',
-    fix: `Name a service principal, under the target ${code(config.target)}.`,
+    message: `${series(personal.map(code), 3)} ${personal.length > 1 ? 'have' : 'has'} no service principal in ${code('run_as')}.`,
+    loss: 'Nothing yet, but what runs as a person stops when that person leaves.',
+    fix: `Add this under the target ${code(config.target)}.`,
     snippet: { language: 'yaml', text: runAsYaml(config, personal, deployingPrincipal(facts)) },
     cause: 'run_as',
   });
@@ -105,7 +106,7 @@ function rootPath(facts: Facts, config: BundleConfig): FindingDraft[] {
   const setRoot = `set this target's ${code('root_path')} to ${code(root)}`;
   const whose = deployer
     ? ''
-    : ` ${code(DEPLOYER_PLACEHOLDER)} is that of the service principal that deploys.`;
+    : ` ${code(DEPLOYER_PLACEHOLDER)} stands for the application id of the service principal that deploys.`;
   // Only a plan that the CLI made shows whether anything is deployed.
   const isKnown = facts.plan.cliVersion !== undefined;
   const isNew = isKnown && facts.plan.lineage === undefined && !facts.deployment;
@@ -115,7 +116,7 @@ function rootPath(facts: Facts, config: BundleConfig): FindingDraft[] {
       rule: 'root-path-exposed',
       field: 'workspace.root_path',
       message: `The root path ${code(path)} is in ${shared ? 'the shared folder' : "a person's home"}.`,
-      loss: `The deployed code and state, ${shared ? 'which every user can change' : 'which go when that person leaves'}.`,
+      loss: `Nothing yet, but ${shared ? 'every user can change the deployed code and state' : 'the deployed code and state can be lost when that person leaves'}.`,
       fix: isNew
         ? `Before the first deploy, ${setRoot}.${whose}`
         : `In one change, ${setRoot} and${declare}. The resources stay the same.${whose} If the deploying identity may not read the old folder, have an administrator copy the deployment with these commands, just before that change deploys. ${formerRootAdvice(config, path)}`,
@@ -125,22 +126,29 @@ function rootPath(facts: Facts, config: BundleConfig): FindingDraft[] {
   ];
 }
 
-function unguardedPipelines({ resources }: BundleConfig): FindingDraft[] {
+function missingGuards(state: JsonObject): string[] {
+  return [
+    ...(declaresPreventDestroy(state) ? [] : ['prevent_destroy: true']),
+    ...(state.cascade_on_destroy === false ? [] : ['cascade_on_destroy: false']),
+  ];
+}
+
+function unguardedPipelines(facts: Facts, { resources }: BundleConfig): FindingDraft[] {
   return [...resources]
     .filter(([resource]) => resource.startsWith('pipelines.'))
     .flatMap(([resource, state]): FindingDraft[] => {
-      const missing = [
-        ...(declaresPreventDestroy(state) ? [] : ['prevent_destroy: true']),
-        ...(state.cascade_on_destroy === false ? [] : ['cascade_on_destroy: false']),
-      ];
+      const missing = missingGuards(state);
       if (missing.length === 0) return [];
+      // To take one off first is the way out of a blocked delete or recreate.
+      const deployed = deployedConfig(facts)?.resources.get(resource);
+      const isLifted = deployed && missing.some((guard) => !missingGuards(deployed).includes(guard));
       return [
         {
           rule: 'pipeline-unguarded',
           resource,
           message: `${code(resource)} lacks ${series(missing.map(code))}.`,
-          loss: 'Its checkpoints or its tables, to one deploy or destroy that removes it.',
-          fix: 'Declare both guards.',
+          loss: 'Nothing yet, but one deploy or destroy that removes the pipeline can take its checkpoints or its tables with it.',
+          fix: `Give the pipeline both of these settings${isLifted ? ', unless a later change is meant to delete or recreate it' : ''}.`,
           snippet: {
             language: 'yaml',
             text: 'cascade_on_destroy: false\nlifecycle:\n  prevent_destroy: true',
@@ -158,26 +166,28 @@ function engine({ raw }: BundleConfig): FindingDraft[] {
       rule: 'terraform-engine',
       field: 'bundle.engine',
       message: 'The bundle asks for the terraform engine.',
-      loss: "The gate: that engine's plans show no fields, and cannot be saved and applied.",
+      loss: "The gate cannot deploy this bundle, because that engine's plans show no fields and cannot be saved.",
       fix: `Run ${code('databricks bundle deployment migrate')}, and set ${code('engine: direct')}.`,
       cause: 'terraform',
     },
   ];
 }
 
-function unguardedTables({ resource, head }: StreamOwner): FindingDraft[] {
+function unguardedTables({ resource, head, baselines }: StreamOwner): FindingDraft[] {
+  const wasGuarded = (id: string): boolean =>
+    baselines.some(({ graph }) => graph.datasets.some((was) => was.id === id && was.resetAllowed === false));
   return (head?.datasets ?? [])
     .filter(({ kind, resetAllowed }) => kind === 'streaming-table' && resetAllowed === true)
     .filter(({ flows }) => flows.some(({ sources }) => sources.some(({ kind }) => kind === 'bus')))
-    .map(({ name, file, line, language }) => ({
+    .map(({ id, name, file, line, language }) => ({
       rule: 'table-unguarded',
       resource,
       dataset: name,
       file,
       line,
-      message: `${code(name)} is fed by a message bus, and allows a full refresh.`,
-      loss: 'Every row older than the bus keeps, to one full refresh of the pipeline.',
-      fix: `Set ${code(RESET_ALLOWED)} to false on the table.`,
+      message: `${code(name)} reads from Kafka or a similar service, and allows a full refresh.`,
+      loss: 'Nothing yet, but one full refresh of the pipeline loses every row that the source no longer holds.',
+      fix: `Set ${code(RESET_ALLOWED)} to false on the table${wasGuarded(id) ? ' again, once any refresh that you plan has run' : ''}.`,
       snippet: {
         language,
         text:
@@ -200,7 +210,7 @@ function parameterReads(config: BundleConfig, { resource, head }: StreamOwner): 
       file,
       line,
       message: `${code('spark.conf.get')} reads ${code(key)}, which is only in the pipeline's ${code('parameters')}.`,
-      loss: "The value: the update fails, or runs with the call's default.",
+      loss: "The code does not get the value, so the update fails or uses the call's default.",
       fix: `Put ${code(key)} in the pipeline's ${code('configuration')}.`,
       cause: key,
     }));

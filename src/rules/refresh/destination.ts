@@ -45,7 +45,7 @@ export function judgeDestinations(facts: Facts): FindingDraft[] {
           field: changed.find((change) => change.new !== undefined)?.path,
           message: `${code(entry.resource)} publishes to ${code(now)} instead of ${code(was)}.`,
           loss: `The history in ${tablesOf(facts, entry.resource)}: the old ones ${container ? `are deleted with ${code(container.resource)}` : 'stop updating'}, and the new ones start from what the sources still hold.`,
-          fix: 'Keep the catalog and schema. To publish elsewhere, add a second pipeline that reads from these tables.',
+          fix: `${was ? `Keep publishing to ${code(was)}` : 'Leave the catalog and schema unset'}. To publish elsewhere, add a second pipeline that reads from these tables.`,
           cause: canonical([was, now]),
         },
       ];
@@ -69,7 +69,7 @@ function notMigrated(facts: Facts, entry: PlanEntry): FindingDraft[] {
       resource: entry.resource,
       field: 'schema',
       message: `${code(entry.resource)} has ${code('schema')} in place of ${code('target')}, and it ${known}.`,
-      loss: `The deploy: until the pipeline is migrated, the workspace answers ${code('CANNOT_SET_SCHEMA_FOR_EXISTING_PIPELINE')}, after the source has been replaced.`,
+      loss: `Unless the pipeline has been migrated, the deploy fails with ${code('CANNOT_SET_SCHEMA_FOR_EXISTING_PIPELINE')}, after it has replaced the source files.`,
       fix: `Keep ${code('target')} until someone who manages the pipeline has migrated it to the default publishing mode in the workspace, which cannot be undone. Do not recreate the pipeline to get round this: that may delete its tables.`,
       cause: 'legacy publishing mode',
     },

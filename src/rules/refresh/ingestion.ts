@@ -129,7 +129,7 @@ function compare(was: Ingested, now: Ingested | undefined): FindingDraft[] {
         dataset,
         message: `${code(dataset)} is no longer ingested from ${code(was.source)}.`,
         loss: 'Its updates. A table that takes its place starts from what the source still holds.',
-        fix: 'Keep the object and its destination, and add a new one beside it.',
+        fix: `Keep it in ${code('objects')} as it was. To ingest into another table, add a second object.`,
         cause: canonical(['removed', was.source]),
       },
     ];
@@ -152,9 +152,9 @@ function compare(was: Ingested, now: Ingested | undefined): FindingDraft[] {
       rule: 'ingestion-changed',
       level: breaking.length > 0 ? undefined : 'warning',
       dataset,
-      message: `${nameOf(was).replace(/^a/, 'A')} ${consequence}: the change is to its ${series(fields.map(code))}.`,
+      message: `${nameOf(was).replace(/^a/, 'A')} ${consequence}, because its ${series(fields.map(code))} ${fields.length > 1 ? 'settings change' : 'setting changes'}.`,
       loss: `In that refresh: ${REFRESH_LOSS.toLowerCase()}`,
-      fix: `Keep these settings, and ingest into a new ${code('destination_table')} with the new ones.`,
+      fix: `Keep this table's settings as they were. To use the new ones, add a second object with another ${code('destination_table')}.`,
       cause: canonical([now.source, fields.map((field) => [field, setting(now, field)])]),
     },
   ];
@@ -177,7 +177,7 @@ function autoRefresh(before: Ingested[], after: Ingested[]): FindingDraft[] {
       message,
       cause,
       loss: REFRESH_LOSS,
-      fix: 'Leave it off, and decide on each refresh when an update fails.',
+      fix: 'Leave it off. When an update fails, decide then whether to refresh the table.',
     },
   ];
 }

@@ -38,7 +38,7 @@ function runsJob(run: PlanEntry, job: PlanEntry | undefined): FindingDraft {
   return {
     rule: 'job-run-on-deploy',
     resource: run.resource,
-    message: `${code(run.resource)} runs ${job ? code(job.resource) : 'a job that this plan does not show'} during the deploy.`,
+    message: `${code(run.resource)} runs ${job ? code(job.resource) : 'a job'} during the deploy.${job ? '' : ' This plan does not show what that job does.'}`,
     loss: 'Whatever that job overwrites. The deploy waits for it, and fails if it fails.',
     fix: 'Check that the job is safe to run now, or run it in a step after the deploy.',
     cause: job?.resource ?? '',
@@ -50,8 +50,8 @@ function beforeWheel(run: PlanEntry, user: PlanEntry): FindingDraft {
     rule: 'job-run-before-wheel',
     resource: run.resource,
     message: `${code(run.resource)} starts ${code(user.resource)} during the deploy, when the bundle's wheels are missing: applying a saved plan removes them, and the gate puts them back afterwards.`,
-    loss: 'The deploy, which would fail part-way.',
-    fix: `Remove the ${code('job_runs')} entry, and use ${code('databricks bundle run')} in a step after ${code('apply')}.`,
+    loss: 'The deploy would fail part-way.',
+    fix: `Remove ${code(run.resource)}, and start the job with ${code('databricks bundle run')} in a step after ${code('apply')}.`,
     cause: user.resource,
   };
 }

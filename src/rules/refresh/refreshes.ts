@@ -23,7 +23,7 @@ type Graphs = Record<'before' | 'after', JobGraph>;
 
 const FULL_REFRESH_LOSS =
   'Every row that the sources no longer hold: each run empties the tables and reads them again.';
-const BY_HAND = 'Remove it, and run a refresh that is needed once by hand, on the tables that need it.';
+const REMOVE = 'Take the refresh out of the bundle.';
 
 /** Refreshes that the bundle's jobs and scripts ask for. */
 export function judgeRefreshes(facts: Facts): FindingDraft[] {
@@ -50,9 +50,17 @@ export function refreshTriggered(
     loss: resetsOnly
       ? "The streams' positions: they start again, and leave duplicates or a gap."
       : FULL_REFRESH_LOSS,
-    fix: BY_HAND,
+    fix: `${REMOVE} ${runOnce(refreshes)}`,
     cause: canonical([how, keysOf(refreshes)]),
   };
+}
+
+/** The gate's own operations reach only the pipelines of this bundle. */
+function runOnce(refreshes: Refresh[]): string {
+  const resetsOnly = refreshes.every(({ kind }) => kind === 'checkpoint reset');
+  const operation = code(`operation: ${resetsOnly ? 'reset-checkpoints' : 'refresh'}`);
+  const areInBundle = refreshes.length > 0 && refreshes.every(({ pipeline }) => pipeline !== undefined);
+  return `If a table needs one, run it once for that table, ${areInBundle ? `with the gate's ${operation} or ` : ''}by hand.`;
 }
 
 function judgeJob(facts: Facts, job: PlanEntry, graphs: Graphs): FindingDraft[] {
@@ -66,7 +74,13 @@ function judgeJob(facts: Facts, job: PlanEntry, graphs: Graphs): FindingDraft[] 
   const whole = (draft: FindingDraft, those: ReachedRefresh[]): FindingDraft =>
     withRefreshedTables(facts, withLimits(draft, those, days), those);
   const scheduled = (how: string): FindingDraft[] => [
-    whole(refreshTriggered(job.resource, how, running, field), running),
+    whole(
+      {
+        ...refreshTriggered(job.resource, how, running, field),
+        fix: `Take the refresh out of the job, or do not schedule it${was > 0 ? ' more often' : ''}. ${runOnce(running)}`,
+      },
+      running,
+    ),
   ];
   if (running.length > 0 && was === 0 && days > 0) return scheduled('now starts by itself, and runs');
   const ranBefore = graphs.before.workOf(job).refreshes.some(mayRun);
@@ -133,8 +147,8 @@ function nowRuns(job: PlanEntry, gained: ReachedRefresh[], standing: Refresh[]):
   if (repeated.length === 0) return plain;
   return {
     ...plain,
-    message: `${plain.message} Until now it had that only in another task, or under another condition.`,
-    fix: 'Keep the tasks, their conditions and the parameters as they were, and run a refresh that is needed once by hand.',
+    message: `${plain.message} Before this change, it did so only in another task or under another condition.`,
+    fix: `Keep the tasks, their conditions and the parameters as they were. ${runOnce(gained)}`,
     cause: canonical([plain.cause, repeated.map(({ task, when }) => canonical([task, when])).sort()]),
   };
 }
@@ -148,7 +162,8 @@ function runsOnRequest(job: PlanEntry, refreshes: ReachedRefresh[]): FindingDraf
       fieldOf(refreshes),
     ),
     level: 'warning',
-    loss: 'Nothing by itself. A run that turns the condition on has no review, and loses what the sources no longer hold.',
+    message: `${code(job.resource)} can now run ${describeRefreshes(refreshes)}, behind a condition that is off by default.`,
+    loss: 'Nothing by itself. A run that turns the condition on is not reviewed, and loses what the sources no longer hold.',
     fix: 'Check who may run this job, and that nothing outside the bundle starts it with other parameters.',
   };
 }
@@ -209,7 +224,7 @@ function judgeScripts(facts: Facts): FindingDraft[] {
           rule: 'refresh-triggered',
           message: `The script ${code(field)} now runs a full refresh.`,
           loss: FULL_REFRESH_LOSS,
-          fix: BY_HAND,
+          fix: `${REMOVE} ${runOnce([])}`,
         };
   });
 }

@@ -76,7 +76,7 @@ function refusal(entries: PlanEntry[]): FindingDraft {
   const names = entries.map(({ resource }) => resource);
   return {
     rule: 'always-running',
-    message: `${series(names.map(code), 3)} ${names.length > 1 ? 'run' : 'runs'} continuously, so ${code('apply')} will refuse for active runs, however long it waits.`,
+    message: `${series(names.map(code), 3)} ${names.length > 1 ? 'run' : 'runs'} continuously, so the ${code('apply')} step will refuse to deploy: it waits for active runs to end, and a continuous run never does.`,
     fix: `Give the ${code('apply')} step ${code('active-runs: restart')}, if it does not have it. It then stops what runs continuously, deploys, and starts it again.`,
     cause: 'always running',
   };

@@ -13,7 +13,7 @@ import {
   proposedState,
 } from '../entries/state.ts';
 import type { Facts } from '../facts.ts';
-import { isApplicationId, levelOf, principalOf } from './principals.ts';
+import { isApplicationId, isEveryone, levelOf, principalOf } from './principals.ts';
 
 /** From weakest to strongest; the levels in one row are as strong as each other. */
 const STRENGTH = [
@@ -29,6 +29,8 @@ const STRENGTH = [
 ];
 
 const BEYOND_ALL_PRIVILEGES = /^(MANAGE|EXTERNAL_USE_\w+)$/;
+
+type Rights = [principal: string, rights: string[]];
 
 export { principalOf };
 
@@ -51,7 +53,7 @@ function judgePart(facts: Facts, entry: PlanEntry, owner: PlanEntry | undefined)
     return {
       rule: 'access-unmanaged',
       resource,
-      message: `The bundle stops managing the ${part} of ${code(entry.owner)}. Nobody loses access: they stay as they are.`,
+      message: `The bundle stops managing the ${part} of ${code(entry.owner)}. Nobody loses access, because the deploy leaves them in place.`,
       fix: `To revoke access, keep ${code(part)} and list only those who should have it.`,
       cause: part,
     };
@@ -115,7 +117,7 @@ function plannerUnlisted(facts: Facts): FindingDraft[] {
       rule: 'access-revoked',
       field: 'permissions',
       message: `The first deploy replaces the permissions of the bundle's root folder, and the list leaves out ${code(planner)}, which made this plan.`,
-      loss: 'Any access that it was given on that folder itself. It cannot view the new resources either, which later plans of a pull request need.',
+      loss: 'Any access that it was given on that folder. It will not see the new resources either, so later pull requests get an incomplete plan.',
       fix: `List it in ${code('permissions')}.`,
       snippet: { language: 'yaml', text: `- service_principal_name: ${planner}\n  level: CAN_VIEW` },
       cause: `unlisted ${planner}`,
@@ -123,28 +125,32 @@ function plannerUnlisted(facts: Facts): FindingDraft[] {
   ];
 }
 
-function revoked(what: string, losses: string[]): FindingDraft {
+function revoked(what: string, lost: Rights[]): FindingDraft {
+  const losses = lost
+    .map(([principal, rights]) => `${code(principal)} loses ${rights.map(code).join(', ')}`)
+    .sort();
   return {
     rule: 'access-revoked',
     message: `On ${what}, ${series(losses)}.`,
-    loss: 'That access, and whatever runs with it.',
-    fix: 'List them in the bundle to keep it: a deploy revokes all that is not listed.',
+    loss: 'That access. Whatever depends on it stops working.',
+    // To take it from all users is what `access-widened` advises.
+    fix: lost.every(([principal]) => isEveryone(principal))
+      ? 'Check that the bundle lists everyone who still needs that access.'
+      : 'To keep that access, list it in the bundle. A deploy revokes whatever is not listed.',
     cause: canonical(losses),
   };
 }
 
-function lossesOf(before: unknown[], after: unknown[], part: string): string[] {
-  return gainsOf(after, before, part)
-    .filter(([principal]) => part === 'grants' || principal !== 'admins') // Admins keep access whatever a list says.
-    .map(([principal, lost]) => `${code(principal)} loses ${lost.map(code).join(', ')}`)
-    .sort();
+function lossesOf(before: unknown[], after: unknown[], part: string): Rights[] {
+  // Admins keep access whatever a list says.
+  return gainsOf(after, before, part).filter(([principal]) => part === 'grants' || principal !== 'admins');
 }
 
 /** The rights that each principal has by the second list, and not by the first. */
-export function gainsOf(before: unknown[], after: unknown[], part: string): [string, string[]][] {
+export function gainsOf(before: unknown[], after: unknown[], part: string): Rights[] {
   const held = rightsByPrincipal(before);
   const implies = part === 'grants' ? impliesPrivilege : impliesLevel;
-  return [...rightsByPrincipal(after)].flatMap(([principal, rights]): [string, string[]][] => {
+  return [...rightsByPrincipal(after)].flatMap(([principal, rights]): Rights[] => {
     const had = held.get(principal) ?? [];
     const gained = rights.filter((right) => !had.some((other) => other === right || implies(other, right)));
     return gained.length > 0 ? [[principal, gained.sort()]] : [];

@@ -63,7 +63,7 @@ function newDrops(dataset: Dataset, pipeline: PipelineVersion): FindingDraft[] {
       dataset: dataset.name,
       ...at,
       message: `${code(dataset.name)} is guarded against a full refresh, and now drops each new row that fails the expectation ${code(name)}.`,
-      loss: 'Those rows, for good once the source no longer holds them. The stream does not read them again.',
+      loss: 'Those rows. The stream does not read them again, so they are gone once the source no longer holds them.',
       fix: 'Let the expectation only warn here, and drop the rows in a table downstream.',
       cause: text,
     }));

@@ -76,7 +76,7 @@ function ownerChanged({ target }: Facts, { id, ...change }: OwnerChange): Findin
   const { resource, type, from, to, presumed } = change;
   const administrator =
     type === 'pipelines' ? 'a workspace and metastore administrator' : 'a workspace administrator';
-  const handOver = id === undefined ? 'change the owner' : 'run this hand-over';
+  const handOver = id === undefined ? 'change the owner' : 'change the owner with this command';
   return {
     rule: 'owner-changed',
     level: presumed ? 'warning' : undefined,
@@ -84,7 +84,7 @@ function ownerChanged({ target }: Facts, { id, ...change }: OwnerChange): Findin
     message: presumed
       ? `The last known owner of ${code(resource)} is ${code(from)}. If ${code(to)} deploys this, the CLI makes it the owner.`
       : `The owner of ${code(resource)} changes from ${code(from)} to ${code(to)}.`,
-    loss: `The deploy, unless an administrator makes it: nobody else may change an owner. Without ${code('run_as')}, it then runs with the new owner's access to data.`,
+    loss: `The deploy fails unless an administrator runs it, because nobody else may change an owner. Without ${code('run_as')}, the resource then runs with the new owner's access to data.`,
     fix: `Have ${administrator} ${handOver}, then plan again. Or keep the owner: list ${code(from)} with ${code('IS_OWNER')} in this resource's ${code('permissions')}.`,
     snippet:
       id === undefined ? undefined : shellSnippet([databricks(handOverArguments({ ...change, id }), target)]),
@@ -111,8 +111,8 @@ function ownersInDoubt(facts: Facts): FindingDraft[] {
           now.length > 0
             ? `${code(part.owner)} is given to ${code(named)}, which changes its owner unless they own it already.`
             : `${code(part.owner)} no longer names ${code(named)} as its owner, so it goes to whoever deploys.`,
-        loss: 'The deploy, if the owner changes: only an administrator may change one.',
-        fix: 'The plan shows who owns it now, and gives the hand-over for an administrator to run.',
+        loss: 'If the owner changes, the deploy fails unless an administrator runs it.',
+        fix: 'Read the review of a plan from the workspace. It shows who owns it now, and the command with which an administrator changes that.',
         cause: `unconfirmed ${named.toLowerCase()}`,
       },
     ];
@@ -133,8 +133,8 @@ function twoOwners(facts: Facts): FindingDraft[] {
         rule: 'two-owners',
         resource: `${resource}.permissions`,
         message: `${code(resource)} lists ${series(owners.map(code))} as ${code('IS_OWNER')}, and it can have only one owner.`,
-        loss: 'The deploy, which would fail after it has replaced the source.',
-        fix: `Keep one ${code('IS_OWNER')}, and give the others ${code('CAN_MANAGE')}. A target's list is added to the resource's own.`,
+        loss: 'The deploy would fail after it had replaced the source files.',
+        fix: `Keep one ${code('IS_OWNER')}, and give the others ${code('CAN_MANAGE')}. Check the target too: its ${code('permissions')} are added to the resource's own.`,
         cause: canonical(owners),
       },
     ];

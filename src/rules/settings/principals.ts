@@ -6,6 +6,11 @@ import type { Facts } from '../facts.ts';
 
 const APPLICATION_ID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
+/** The built-in groups of a workspace's users, and of an account's. */
+export function isEveryone(principal: string): boolean {
+  return ['users', 'account users'].includes(principal.toLowerCase());
+}
+
 export function isApplicationId(name: string): boolean {
   return APPLICATION_ID.test(name);
 }

@@ -51,7 +51,7 @@ function shortened(subject: string, setting: string, was = '', now = ''): Findin
     {
       rule: 'retention-shortened',
       message: `${code(subject)} shortens ${code(setting)} from ${code(was)} to ${code(now)}.`,
-      loss: 'The history between the two, and with it restores to that time.',
+      loss: 'History that is older than the new value. You can no longer read it or restore from it.',
       fix: 'Keep the retention, or first copy out what must last longer.',
       cause: canonical([setting, before, after]),
     },

@@ -5,6 +5,7 @@ import { isWithin } from '../../plan/field-path.ts';
 import type { FieldChange, PlanEntry } from '../../plan/model.ts';
 import { code, series } from '../../prose.ts';
 import { isUpdated, liveState, proposedState, valueBefore } from '../entries/state.ts';
+import { quotedValue, setTo } from '../entries/values.ts';
 import type { Facts } from '../facts.ts';
 import { DESTINATION_FIELDS } from '../refresh/destination.ts';
 import { principalOf } from './access.ts';
@@ -32,17 +33,21 @@ const ALTERNATIVES = [
   ['schedule', 'trigger', 'continuous'],
   ['existing_cluster_id', 'job_cluster_key', 'new_cluster', 'environment_key'],
 ];
-const COSMETIC_OR_REPLACED = /(^|\.)(description|comment|\w+_task|configuration|\w*parameters)$/;
+const MOST_VALUES = 2;
+const COSMETIC_OR_REPLACED = /(^|\.)(description|comment|\w+_task|configuration|\w*parameters|\w+_params)$/;
 
 /** Settings that an update changes more than its diff suggests. */
 export function judgeSettings(facts: Facts): FindingDraft[] {
   return facts.plan.entries.flatMap((entry) => {
     if (entry.action === 'create') return recreatedAfterDeletion(facts, entry) ?? [];
     if (!isUpdated(entry)) return [];
-    if (entry.part) return editsOverwritten(entry) ?? [];
-    return [runAs(facts, entry), channel(entry), fieldsReset(entry), editsOverwritten(entry)].filter(
-      (found) => found !== undefined,
-    );
+    if (entry.part) return editsOverwritten(facts, entry) ?? [];
+    return [
+      runAs(facts, entry),
+      channel(entry),
+      fieldsReset(facts, entry),
+      editsOverwritten(facts, entry),
+    ].filter((found) => found !== undefined);
   });
 }
 
@@ -80,7 +85,7 @@ function identityKept(resource: string, was: string | undefined): Wording {
 
 function identityChanged(resource: string, was: string | undefined, now: string): Wording {
   return {
-    message: `${code(resource)} runs as ${code(now)}${was === undefined ? '' : ` instead of ${code(was)}`}.`,
+    message: `${code(resource)} ${was === undefined ? `now runs as ${code(now)}` : `runs as ${code(now)} instead of ${code(was)}`}.`,
     loss: 'Access to the tables, secrets and storage that only the former identity has.',
     fix: 'Give the new identity the same grants before this deploys.',
   };
@@ -104,16 +109,18 @@ function channel({ resource, type, changes }: PlanEntry): FindingDraft | undefin
   };
 }
 
-function fieldsReset(entry: PlanEntry): FindingDraft | undefined {
-  const paths = entry.changes.filter((change) => isReset(entry, change)).map(({ path }) => path);
-  if (paths.length === 0 || entry.type === 'job_runs') return undefined;
+function fieldsReset(facts: Facts, entry: PlanEntry): FindingDraft | undefined {
+  const resets = entry.changes.filter((change) => isReset(entry, change));
+  if (resets.length === 0 || entry.type === 'job_runs') return undefined;
+  const paths = resets.map(({ path }) => path);
+  const value = resets.length === 1 ? quotedValue(facts, resets[0]?.old) : undefined;
   return {
     rule: 'field-reset',
     resource: entry.resource,
     field: paths[0],
     message: `${code(entry.resource)} no longer sets ${series(paths.map(code), 4)}, and a removed field returns to its default.`,
-    loss: 'The deployed value.',
-    fix: 'Declare the field again to keep it.',
+    loss: resets.length > 1 ? 'The deployed values.' : `The deployed value${value ? `, ${value}` : ''}.`,
+    fix: `If that is not meant, declare ${resets.length > 1 ? 'the fields' : 'the field'} again.`,
     cause: canonical(paths.toSorted()),
   };
 }
@@ -123,7 +130,6 @@ function isReset(entry: PlanEntry, { path, old, new: proposed }: FieldChange): b
   // An id that waits for another resource is missing from the plan, not from the bundle.
   if (path.endsWith('_id') && entry.references) return false;
   if (isReplaced(entry, path) || REFRESH.test(path)) return false;
-  if (path.endsWith('.pipeline_params') && valueAt(old, 'full_refresh') === true) return false;
   return !COSMETIC_OR_REPLACED.test(path) && !NOT_A_RESET.some((field) => isWithin(path, field));
 }
 
@@ -134,25 +140,34 @@ function isReplaced({ changes }: PlanEntry, path: string): boolean {
   return others.some((other) => changes.some((it) => it.path === holder + other && it.new !== undefined));
 }
 
-function editsOverwritten(entry: PlanEntry): FindingDraft | undefined {
-  const paths = entry.changes
-    .filter((change) => isEdited(entry, change) && canonical(change.remote) !== canonical(change.new))
-    .map(({ path }) => path);
-  if (paths.length === 0) return undefined;
+function editsOverwritten(facts: Facts, entry: PlanEntry): FindingDraft | undefined {
+  const edits = entry.changes.filter(
+    (change) => isEdited(entry, change) && canonical(change.remote) !== canonical(change.new),
+  );
+  if (edits.length === 0) return undefined;
+  const paths = edits.map(({ path }) => path);
   const what = paths.map((path) => (path === 'etag' ? 'its content' : code(path)));
-  const pull =
-    entry.type === 'dashboards'
-      ? `, with ${code(`databricks bundle generate dashboard --resource ${entry.key} --force`)}`
-      : '';
   return {
     rule: 'edit-overwritten',
     resource: entry.resource,
     field: paths[0] === 'etag' || entry.part ? undefined : paths[0],
     message: `${code(entry.resource)} was changed outside the bundle, and the deploy overwrites ${series(what, 4)}.`,
     loss: 'That edit.',
-    fix: `To keep it, copy it into the bundle first${pull}.`,
+    fix: `To keep it, copy it into the bundle first${howToCopy(facts, entry, edits)}.`,
     cause: canonical(paths.toSorted()),
   };
+}
+
+function howToCopy(facts: Facts, { type, key, part }: PlanEntry, edits: FieldChange[]): string {
+  if (type === 'dashboards' && !part)
+    return `, with ${code(`databricks bundle generate dashboard --resource ${key} --force`)}`;
+  // The list of changes shows a long edit better, and a part's paths are not those of the YAML.
+  if (part || edits.length > MOST_VALUES || edits.some(({ path }) => path === 'etag')) return '';
+  // The CLI leaves out a live `false`, which need not be the default.
+  const steps = edits.map(({ path, old, remote }) =>
+    setTo(facts, path, remote ?? (old === true ? false : undefined)),
+  );
+  return `: ${series(steps)}`;
 }
 
 /** The state still holds it, and the workspace does not. */
@@ -170,7 +185,7 @@ function recreatedAfterDeletion(facts: Facts, entry: PlanEntry): FindingDraft | 
   const deployer = facts.deployment?.identity;
   const doubt =
     facts.stage === 'proposal' && deployer !== facts.config?.identity
-      ? " Or it is only hidden from this identity, and then the deployer's plan after the merge shows what happens to it."
+      ? ' Or it is only hidden from the identity that made this plan. The plan after the merge will tell.'
       : '';
   return {
     rule: 'edit-overwritten',

@@ -31,7 +31,7 @@ function unprotected({ resource, changes }: PlanEntry): FindingDraft | undefined
     field: 'is_protected',
     message: `${code(resource)} loses ${code('is_protected')}.`,
     loss: 'Nothing yet: once this is deployed, the branch can be reset, and it and its project can be deleted.',
-    fix: 'Keep the guard, unless the branch is meant to go.',
+    fix: 'Keep the setting, unless the branch is meant to be reset or deleted.',
     snippet: { language: 'yaml', text: 'is_protected: true' },
     cause: 'is_protected',
   };
@@ -63,7 +63,7 @@ function rewindTurnedOn({ resource }: PlanEntry, was: JsonObject, now: JsonObjec
     resource,
     field: `configuration['${REWIND}']`,
     message: `${code(resource)} turns on rewind${isPreview ? '' : `, which also needs ${code('channel: PREVIEW')}`}.`,
-    loss: `Every update, if one flow does not qualify for rewind. With rewind on, the pipeline cannot go back to the ${code('CURRENT')} channel.`,
+    loss: `Every update fails if any flow does not qualify for rewind. With rewind on, the pipeline cannot go back to the ${code('CURRENT')} channel.`,
     fix: 'Try it on another target first. Flows must read Delta tables, Kafka or Auto Loader, and write streaming tables or materialized views.',
     cause: REWIND,
   };

@@ -5,9 +5,7 @@ import { code, series } from '../../prose.ts';
 import { deployedConfig, entriesByResource, liveState, proposedState } from '../entries/state.ts';
 import type { Facts } from '../facts.ts';
 import { gainsOf } from './access.ts';
-
-/** The built-in groups of a workspace's users, and of an account's. */
-const EVERYONE = ['users', 'account users'];
+import { isEveryone } from './principals.ts';
 
 /** What all users gain: on a resource that exists or, for the bundle's own list, on all of them. */
 export function judgeWidenedAccess(facts: Facts): FindingDraft[] {
@@ -28,12 +26,12 @@ export function judgeWidenedAccess(facts: Facts): FindingDraft[] {
 
 function widened(what: string, before: unknown[], after: unknown[], part: string): FindingDraft[] {
   return gainsOf(before, after, part)
-    .filter(([principal]) => EVERYONE.includes(principal.toLowerCase()))
+    .filter(([principal]) => isEveryone(principal))
     .map(([principal, rights]) => ({
       rule: 'access-widened',
       message: `On ${what}, all users (${code(principal)}) get ${series(rights.map(code))}.`,
-      loss: 'Control over who has that access: everyone does, including those who join later.',
-      fix: 'Give it to a group of those who need it.',
+      loss: 'No data, but every user has that access, including those who join later.',
+      fix: 'Give it only to a group of those who need it.',
       cause: canonical([principal, rights]),
     }));
 }

@@ -58,7 +58,7 @@ outputs:
   verdict:
     description: '`safe`, `destructive` or `blocked`.'
   has-changes:
-    description: Whether a deploy would change anything, if only a file.
+    description: Whether a deploy would change anything, even if only a file or the policy.
   plan-file:
     description: The sealed plan's path.
   plan-digest:

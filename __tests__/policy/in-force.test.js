@@ -34,6 +34,21 @@ describe('the policy in force', () => {
   test('is an empty deployed file too', () => {
     expect(inForce({ deployed: '', base: LOOSE, head: LOOSE }).policy).toEqual(DEFAULT_POLICY);
   });
+
+  test.each([
+    [{ deployed: STRICT, head: '' }, true],
+    [{ deployed: '', head: STRICT }, true],
+    [{ base: STRICT, head: STRICT }, true],
+    [{ deployed: '', head: 'retention: { orders: 7 days }' }, true],
+    [{ deployed: 'protected: 7', head: '' }, true],
+    [{ deployed: STRICT, head: `# Ours\n${STRICT}` }, false],
+    [{ base: 'version: 1', head: 'version: 1' }, false],
+    [{ deployed: '', head: `targets: { staging: { ${STRICT} } }` }, false],
+    [{ deployed: '', head: 'moved: [{ from: jobs.a, to: jobs.b }]' }, false],
+  ])('waits for a deploy with %j: %s', (files, awaitsDeploy) => {
+    const { policyFile } = policyInForce({ path: 'gate.yml', paths: [], isDeployed: true, ...files }, 'prod');
+    expect(policyFile.awaitsDeploy).toBe(awaitsDeploy);
+  });
 });
 
 describe('loosening', () => {

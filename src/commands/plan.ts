@@ -71,6 +71,8 @@ async function planAndSeal(action: ActionRun, checkout: Checkout): Promise<void>
   });
 }
 
-function hasChanges({ files = [], baseline, operation }: Facts, { changes }: Review): boolean {
-  return erases(operation) || changes.length > 0 || files.length > 0 || baseline?.lastDeployFailed === true;
+function hasChanges({ files = [], baseline, operation, policyFile }: Facts, { changes }: Review): boolean {
+  // The policy in force is the deployed commit's, also where the file is not among those that the bundle uploads.
+  const isDue = baseline?.lastDeployFailed === true || policyFile?.awaitsDeploy === true;
+  return erases(operation) || changes.length > 0 || files.length > 0 || isDue;
 }

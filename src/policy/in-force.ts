@@ -1,5 +1,6 @@
 import { renamesIn } from '../bundle/moves.ts';
 import type { Keys, Renames } from '../bundle/moves.ts';
+import { canonical } from '../json.ts';
 import { misnamedFiles } from './file-names.ts';
 import { looseningsOf, strictPartOf } from './loosening.ts';
 import { DEFAULT_POLICY } from './model.ts';
@@ -63,6 +64,9 @@ export function policyInForce(files: PolicyFiles, target: string): PolicyInForce
     policy: { ...policy, ignoreActiveRuns },
     policyFile: {
       ...policyFile,
+      awaitsDeploy:
+        standing.problem !== undefined ||
+        settingsOf(head.policy) !== settingsOf(undeployed ? DEFAULT_POLICY : standing.policy),
       loosenings: [...since(head.policy).values()].map((it) => ({ ...it, earlier: merged.has(it.change) })),
       mended: standing.problem && {
         ...standing.problem,
@@ -70,6 +74,11 @@ export function policyInForce(files: PolicyFiles, target: string): PolicyInForce
       },
     },
   };
+}
+
+/** Moves are left out: they are read from the change, and the plan shows those that are still to be made. */
+function settingsOf(policy: Policy): string {
+  return canonical({ ...policy, moves: undefined });
 }
 
 function read(text: string | undefined, target: string): Reading {

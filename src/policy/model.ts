@@ -36,6 +36,8 @@ export interface PolicyInForce {
 export interface PolicyFileFacts {
   path: string;
   isAbsent?: boolean;
+  /** It has settings for this target that only a deploy puts in force. */
+  awaitsDeploy?: boolean;
   /** `earlier`, here and below, means merged before the change under review. */
   invalid?: Problem & { earlier: boolean };
   loosenings?: (Loosening & { earlier: boolean })[];

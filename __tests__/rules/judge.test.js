@@ -100,6 +100,19 @@ describe('a policy', () => {
     ).toEqual(['warning resource-renamed']);
   });
 
+  test('names the protection where that is why a finding is blocked', () => {
+    const policy = { protected: ['schemas.raw'] };
+    const { findings } = review({ 'schemas.raw': deleted(RAW), 'schemas.old': deleted({}) }, { policy });
+    expect(findings.map(({ message }) => /The policy protects .*/.exec(message)?.[0])).toEqual([
+      'The policy protects `schemas.raw`.',
+      undefined,
+    ]);
+    const observations = [{ rule: 'two-owners', resource: 'schemas.raw', message: 'Two.', cause: 'c' }];
+    expect(review({}, { policy, observations }).findings).toMatchObject([
+      { level: 'blocked', message: 'Two.' },
+    ]);
+  });
+
   test("covers a resource's permissions by the resource's name", () => {
     const policy = { levels: [{ rule: 'access-unmanaged', level: 'destructive', resources: ['jobs.a'] }] };
     expect(found({ 'jobs.a.permissions': deleted({}) }, { policy })).toEqual([

@@ -4,7 +4,7 @@ import { findingCode } from '../findings/identity.ts';
 import { atLeast, LEVELS } from '../findings/levels.ts';
 import { erases, wordsFor } from '../operation-kind.ts';
 import { ownerOf } from '../plan/field-path.ts';
-import { tableProtection } from '../policy/protected-tables.ts';
+import { resourceProtection, tableProtection } from '../policy/protected-tables.ts';
 import { code as quoted, series } from '../prose.ts';
 import type { Check } from '../rules/check.ts';
 import type { Facts } from '../rules/facts.ts';
@@ -89,9 +89,17 @@ function findingsFrom(facts: Facts, drafts: FindingDraft[]): Finding[] {
   );
 }
 
-/** The protected table may be far downstream of the one that the message is about. */
-function protectionIn({ tables = [] }: FindingDraft, { policy }: Facts): string {
-  const names = [...new Set(tables)].filter(tableProtection(policy));
+/** Says why a finding cannot be approved. A protected table may be far downstream of the one that the message is about. */
+function protectionIn(draft: FindingDraft, facts: Facts): string {
+  const { policy } = facts;
+  const { resource, tables = [] } = draft;
+  const isWhy =
+    resourceProtection(policy)(resource) &&
+    levelsUnder({ ...facts, policy: { ...policy, protected: [] } })(draft) !== 'blocked';
+  const names = [
+    ...(isWhy && resource ? [resource] : []),
+    ...new Set(tables.filter(tableProtection(policy))),
+  ];
   return names.length > 0 ? ` The policy protects ${series(names.map(quoted), 3)}.` : '';
 }
 

@@ -45,7 +45,7 @@ export async function publishReview(action: ActionRun, judged: Review, occasion:
   const reportFile = jobFile(review, 'json');
   writeFileSync(reportFile, reviewJson(review));
   setOutputs({ verdict: review.verdict, 'report-file': reportFile, ...countActions(review) });
-  log(reviewText(review, { colour: false }));
+  log(reviewText(review, { colour: false, links }));
   annotationsOf(review).forEach(annotate);
 
   const { environment, failOn } = inputs;

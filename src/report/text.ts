@@ -4,6 +4,7 @@ import type { Change, Review } from '../review/model.ts';
 import { coverageLine, unreadLine } from './coverage.ts';
 import { differencesOf } from './differences.ts';
 import { ruleUrl } from './links.ts';
+import type { Links } from './links.ts';
 import { visible, visibleLines } from './visible.ts';
 import {
   actionOf,
@@ -33,7 +34,7 @@ const SIGNS = new Map([
 ]);
 
 /** A terminal shows the end of a long report, so the worst findings and the verdict come last. */
-export function reviewText(review: Review, { colour }: { colour: boolean }): string {
+export function reviewText(review: Review, { colour, links }: { colour: boolean; links?: Links }): string {
   const colours = picocolors.createColors(colour);
   const readiness = review.findings.filter(isNewReadiness);
   const findings = review.findings.filter((finding) => !isReadiness(finding));
@@ -50,7 +51,7 @@ export function reviewText(review: Review, { colour }: { colour: boolean }): str
         ],
     unread.length === 0 ? [] : ['Not read:', ...unread.map((each) => `  - ${visible(unreadLine(each))}`)],
     ...[...findings.filter((finding) => !isSerious(finding)), ...findings.filter(isSerious)].map((finding) =>
-      findingLines(finding, colours),
+      findingLines(finding, colours, links),
     ),
     review.fromGit ? [visible(limitsOf(review))] : [],
     [
@@ -82,7 +83,7 @@ function changeLines(change: Change, colours: Colours): string[] {
   ];
 }
 
-function findingLines(finding: Finding, colours: Colours): string[] {
+function findingLines(finding: Finding, colours: Colours, links?: Links): string[] {
   const { level, file, line, snippet, acceptedBy } = finding;
   const detail = (label: string, text: string | false | undefined): string[] =>
     text ? [`  ${colours.dim(label.padEnd(9))}${visible(text)}`] : [];
@@ -97,7 +98,7 @@ function findingLines(finding: Finding, colours: Colours): string[] {
       'Code',
       level === 'destructive' && finding.code + (acceptedBy ? `, accepted by ${acceptedBy}` : ''),
     ),
-    ...detail('Rule', isSerious(finding) ? ruleUrl(finding.rule) : finding.rule),
+    ...detail('Rule', isSerious(finding) ? ruleUrl(finding.rule, links) : finding.rule),
   ];
 }
 

@@ -38,7 +38,7 @@ export function startRun(inputs: Inputs): ActionRun {
     },
     links: {
       file: `${run.serverUrl}/${run.owner}/${run.repo}/blob/${run.sha}`,
-      rules: action && release ? `https://github.com/${action}/blob/${release}/docs/rules.md` : undefined,
+      rules: action && release ? `${run.serverUrl}/${action}/blob/${release}/docs/rules.md` : undefined,
       run: run.url,
     },
   };

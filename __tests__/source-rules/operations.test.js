@@ -93,12 +93,12 @@ describe('a refresh', () => {
       );
     expect(await lossesOf(['bronze'])).toEqual([
       expect.stringMatching(/expired from Kafka topic `orders`.*first copied/),
-      'What it holds of the rows that are lost from `main.shop.bronze`.',
+      'Whatever it built from the rows that are lost from `main.shop.bronze`.',
     ]);
     expect(await lossesOf(['silver'])).toEqual(['Nothing but compute, as long as `bronze` is kept.']);
     const owed = [{ what: 'refresh', table: 'main.shop.silver', broken: 'main.shop.bronze' }];
     expect(await lossesOf(['silver'], { owed })).toEqual([
-      expect.stringMatching(/before its own refresh.*first copied/),
+      expect.stringMatching(/lost in its own refresh.*first copied/),
     ]);
   });
 });

@@ -73,7 +73,7 @@ describe('downstream', () => {
       loss: expect.stringMatching(/^Nothing but compute/),
     });
     expect(finding).toMatchObject({ level: 'blocked', code: alone.code });
-    expect(finding.message).toContain('guards `main.shop.gold` in the bundle `finance`');
+    expect(finding.message).toContain('forbids a full refresh of `main.shop.gold` in the bundle `finance`');
     expect(finding.loss).not.toContain('Nothing but compute');
     expect(finding.snippet.text).toContain(
       '# Then, in the folder finance: databricks bundle run ledger --target prod --full-refresh gold',
@@ -165,7 +165,7 @@ describe('what a refresh loses', () => {
     ['key, current_timestamp() AS seen', undefined, /^The values of `seen`.*`current_timestamp\(\)`/],
     ['key, CAST(current_date AS STRING) AS seen', undefined, /^The values of `seen`.*`current_date\(\)`/],
     ['key, uuid() AS id', undefined, /^The values of `id`/],
-    ['*', 'STREAM(bronze) WHERE timestamp > now() - INTERVAL 1 DAY', /^Rows that its filter on/],
+    ['*', 'STREAM(bronze) WHERE timestamp > now() - INTERVAL 1 DAY', /^Rows that passed its filter on/],
     [
       'b.key, r.rate',
       'STREAM(bronze) b JOIN main.ref.rates r ON b.key = r.key',

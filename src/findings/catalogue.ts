@@ -43,7 +43,8 @@ const DEFINITIONS = {
   },
   'stream-connection-changed': {
     level: 'warning',
-    wayAround: 'Check that it reaches the same data, at the same offsets. If not, add a second flow.',
+    wayAround:
+      'Check that it still reads the same data, at the same offsets. If not, keep this flow as it is and add a second one.',
   },
   'stream-state-changed': { level: 'destructive', wayAround: NEW_TABLE },
   'stream-state-input-changed': { level: 'warning', wayAround: NEW_TABLE },
@@ -82,7 +83,7 @@ const DEFINITIONS = {
   'source-unverified': {
     level: 'destructive',
     wayAround:
-      'Check by hand that its sources, state and columns stay the same, or put the new code in a new table. Plain names and code from the repository can be checked.',
+      'Check by hand that its sources, state and columns stay the same, or put the new code in a new table. The gate can check it if its names are written out and its code is in the repository.',
   },
   'tables-unknown': { level: 'note' },
   'break-reverted': { level: 'warning', highest: 'destructive', passesProtection: 'always' },

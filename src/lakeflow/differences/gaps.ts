@@ -80,7 +80,7 @@ export function factoryDifferences(before: PipelineGraph, after: PipelineGraph):
   return (after.uncalled ?? []).flatMap(({ name, fingerprint, ...at }) => {
     const was = earlier.get(name);
     if (was === undefined || known.has(fingerprint)) return [];
-    const detail = `${code(name)} declares streams and has changed, but no code in sight calls it`;
+    const detail = `${code(name)} declares streams and has changed, but no code that was read calls it`;
     return [{ ...difference(at, detail, was, fingerprint), aspect: 'uncalled-factory', outcome: 'doubtful' }];
   });
 }

@@ -76,18 +76,36 @@ function holesBetween(before: Stored[], after: Stored[]): string[] {
   return before.length === after.length ? [...lacking(current, old), ...lacking(old, current)] : [];
 }
 
+/** `*(a, b)` stands for all columns, of which `a` and `b` are known to be added upstream. */
+const ADDED_UPSTREAM = /(?<=^|[,(.]|, )\*\(([^()]*)\)/g;
+
+function coverChange(was: string, now: string): string {
+  const [old = [], current = []] = [was, now].map((text) =>
+    [...text.matchAll(ADDED_UPSTREAM)].flatMap(([, names = '']) => names.split(', ')),
+  );
+  const [gained, lost] = [lacking(current, old), lacking(old, current)];
+  const clauses = [
+    ...(gained.length > 0 ? [`gain ${series(gained.map(shown))}`] : []),
+    ...(lost.length > 0 ? [`lose ${series(lost.map(shown))}`] : []),
+  ];
+  return clauses.length > 0
+    ? `include every column, and so ${clauses.join(' and ')}`
+    : `change ${fromTo(was || '*', now || '*')}`;
+}
+
 function listChange(before: Stored[], after: Stored[]): string {
   const [old, current] = [texts(before), texts(after)];
   const [removed, added] = [[...new Set(lacking(old, current))], [...new Set(lacking(current, old))]];
   if (old.toSorted().join() === current.toSorted().join() && sides(before) !== sides(after))
     return 'come from another side of a join';
   if (old.join() === current.join()) {
-    if (covered(before) !== covered(after))
-      return `change ${fromTo(covered(before) || '*', covered(after) || '*')}`;
+    if (covered(before) !== covered(after)) return coverChange(covered(before), covered(after));
     return typed(before) === typed(after)
       ? 'come from another side of a join'
       : `change type ${fromTo(typed(before), typed(after))}`;
   }
+  const bare = (list: string[]): string => list.join().replace(ADDED_UPSTREAM, '*');
+  if (bare(old) === bare(current)) return coverChange(old.join(', '), current.join(', '));
   if (removed.length === 0 && added.length > 0) return `gain ${series(added.map(shown))}`;
   if (added.length === 0 && removed.length > 0) return `lose ${series(removed.map(shown))}`;
   if (added.length === 0)

@@ -31,7 +31,7 @@ export function conditionChanges(before: Started, after: Started): StreamChange[
       aspect: 'condition',
       was,
       now,
-      detail: 'the condition changed that picks between it and a stream on another checkpoint',
+      detail: 'the condition that chooses between it and a stream with another checkpoint changes',
       holes: after.flow.guards.map(conditionIn),
     },
   ];

@@ -102,17 +102,17 @@ function moved(before: Started, after: Started): StreamChange {
   }
   const detail = now
     ? `its checkpoint changes ${fromTo(was, now)}`
-    : `it leaves ${shown(was)}, and has no checkpoint that outlives a run`;
+    : `it no longer uses ${shown(was)}, and has no checkpoint that outlives a run`;
   return { ...change, outcome: 'replay', detail };
 }
 
 function succeeded(before: Started, after: Started): StreamChange {
-  const detail = `it takes over from the stream on ${shown(before.checkpoint ?? '')}, with another source`;
+  const detail = `it takes over from the stream with the checkpoint ${shown(before.checkpoint ?? '')}, with another source`;
   return { ...between(before, after), aspect: 'successor', outcome: 'replay', detail };
 }
 
 function sameTransactions(before: Started, after: Started): StreamChange {
-  const detail = `it writes with the ${code('txnAppId')} of the stream on ${shown(before.checkpoint ?? '')}`;
+  const detail = `it writes with the ${code('txnAppId')} of the stream with the checkpoint ${shown(before.checkpoint ?? '')}`;
   return { ...between(before, after), aspect: 'txn-app-id', outcome: 'replay', detail };
 }
 
@@ -121,6 +121,6 @@ function hasSameSteps(...both: Started[]): boolean {
 }
 
 function repeated(before: Started, after: Started): StreamChange {
-  const detail = `the stream on ${shown(before.checkpoint ?? '')} already takes the same source to the same place`;
+  const detail = `the stream with the checkpoint ${shown(before.checkpoint ?? '')} already takes the same source to the same place`;
   return { ...between(before, after), aspect: 'twin', outcome: 'doubtful', detail };
 }

@@ -16,7 +16,7 @@ function sinkPhrase(stream: JobStream): string {
 
 /** A job's default catalog and schema are the workspace's, which the bundle does not say. */
 export function requalified(subject: string, was: string[], now: string[]): string {
-  return `${subject} changes ${fromTo(was.join(', '), now.join(', '))}, which is another table unless the workspace's default makes them one`;
+  return `${subject} changes ${fromTo(was.join(', '), now.join(', '))}, which is another table unless the workspace's default catalog and schema make the two names the same`;
 }
 
 /** The checkpoint stays, so a new destination gets none of the rows that the old one did. */

@@ -3,6 +3,7 @@ import type { StreamDifference } from '../../lakeflow/jobs/difference.ts';
 import { destinationsOf } from '../../lakeflow/jobs/model.ts';
 import { code } from '../../prose.ts';
 import { BATCH_BACKFILL } from '../source/dropped-rows.ts';
+import { dropsColumn, KEEP_COLUMN, keepSources } from '../source/remedies.ts';
 import { named } from './restart.ts';
 import type { Restart } from './restart.ts';
 
@@ -15,9 +16,9 @@ const SECOND_STREAM =
   'Keep this stream as it is, and add a second one for the new source, with a checkpoint of its own.';
 const NEW_COLUMN = `Keep the column as it is, and add a new one beside it, with ${code('mergeSchema')} on.`;
 const BY_HAND =
-  'Check by hand that its checkpoint, sources, state and sink stay the same. Plain names, task parameters and code from the repository can be checked.';
+  'Check by hand that its checkpoint, sources, state and sink stay the same. The gate can check it if its names are written out or come from task parameters, and its code is in the repository.';
 const UNTIL_MENDED =
-  'No stored row, but it writes nothing until this is mended, while its source may expire.';
+  'No stored row, but it writes nothing until this is fixed, and rows may expire from its source meanwhile.';
 
 const lowered = (sentence: string): string => sentence.charAt(0).toLowerCase() + sentence.slice(1);
 
@@ -43,7 +44,7 @@ function ofDifference(difference: StreamDifference, restart: Restart | undefined
   if (kind === 'stream-removed')
     return {
       happens: 'stops',
-      loss: 'No stored row. What its source drops in the meantime is never read.',
+      loss: 'No stored row. Rows that expire from its source while it is stopped are never read.',
       fix: `If it is to come back, give it the same ${difference.before?.sink.kind === 'managed' ? 'name' : 'checkpoint'}.`,
     };
   if (outcome === 'unverified' || !after || !restart) {
@@ -67,11 +68,11 @@ function ofCheckpoint(
     effect === 'skips-batches' ? ` To start over on purpose, change the ${code('txnAppId')} too.` : '';
   const keep = `Keep the checkpoint at ${named([before?.checkpoint ?? ''], '')}`;
   if (kind === 'checkpoint-deleted') {
-    const fix = `Keep the volume, or have the checkpoint copied to another one while the job is stopped, and move the stream there first.${orNewId}`;
+    const fix = `Keep the volume. Or first have the checkpoint copied to another volume while the job is stopped, and deploy that path, which needs an approval of its own.${orNewId}`;
     return { happens: 'loses its checkpoint', loss, fix };
   }
   if (kind === 'checkpoint-shared') {
-    const certain = 'Rows, perhaps with no error: each stream takes what the other has read for done.';
+    const certain = 'Rows, perhaps with no error: each stream skips what the other has already read.';
     const own =
       aspect === 'twin'
         ? 'Nothing if the two never run at once. If they do, one of them fails.'
@@ -94,7 +95,8 @@ function ofCheckpoint(
   return { happens: 'starts on a new checkpoint', loss, fix: fixes[aspect] ?? 'Give it a table of its own.' };
 }
 
-function ofSink({ kind, aspect, outcome, was, before, after }: StreamDifference): Consequences | undefined {
+function ofSink(difference: StreamDifference): Consequences | undefined {
+  const { kind, aspect, outcome, was, before, after } = difference;
   const fails = { happens: 'fails at its next start', loss: UNTIL_MENDED };
   const former = named(before ? destinationsOf(before) : [], 'the old sink');
   if (aspect === 'txn-app-id')
@@ -126,7 +128,7 @@ function ofSink({ kind, aspect, outcome, was, before, after }: StreamDifference)
   }
   if (kind === 'stream-sink-changed') {
     if (outcome === 'refresh') return { ...fails, fix: NEW_STREAM };
-    const loss = `A new destination gets none of the rows that the checkpoint has passed, and one that is left gets no new ones.`;
+    const loss = `A new destination gets none of the rows that the stream has already read, and one that it stops writing to gets no new rows.`;
     return {
       happens: `keeps its checkpoint, and ${outcome === 'doubtful' ? 'may write' : 'writes'} elsewhere`,
       loss,
@@ -142,7 +144,7 @@ function ofSink({ kind, aspect, outcome, was, before, after }: StreamDifference)
     return {
       happens: 'may not fit its table',
       loss: 'Perhaps values of new rows: the table keeps its columns and their types.',
-      fix: NEW_COLUMN,
+      fix: dropsColumn(difference) ? KEEP_COLUMN : NEW_COLUMN,
     };
   if (kind !== 'column-changed') return undefined;
   if (outcome === 'refresh') return { ...fails, fix: NEW_COLUMN };
@@ -159,12 +161,15 @@ function ofSink({ kind, aspect, outcome, was, before, after }: StreamDifference)
       };
 }
 
-function ofQuery({ kind, outcome }: StreamDifference, { loss }: Restart): Consequences {
-  const isSource = kind === 'stream-source-changed' || kind === 'stream-connection-changed';
-  const fix = isSource ? SECOND_STREAM : NEW_STREAM;
+function ofQuery({ kind, outcome, before, after }: StreamDifference, { loss }: Restart): Consequences {
+  const fixes: Partial<Record<typeof kind, string>> = {
+    'stream-source-changed': keepSources(before?.flow, after?.flow) ?? SECOND_STREAM,
+    'stream-connection-changed': `Check that it still reads the same data, at the same offsets. If not, ${lowered(SECOND_STREAM)}`,
+  };
+  const fix = fixes[kind] ?? NEW_STREAM;
   if (outcome === 'doubtful')
     return { happens: 'may need a new checkpoint', loss: `If it does: ${lowered(loss)}`, fix };
   const happens =
     outcome === 'silent' ? 'writes wrong rows from its old state' : 'cannot go on from its checkpoint';
-  return { happens, loss: `Only a new checkpoint mends that, and it loses: ${lowered(loss)}`, fix };
+  return { happens, loss: `With the new checkpoint that it needs: ${lowered(loss)}`, fix };
 }

@@ -20,7 +20,7 @@ import type { Restart } from './restart.ts';
 import { switchedCheckpoints } from './switched-tasks.ts';
 import { deletedCheckpoints, relocation } from './volumes.ts';
 
-const NEXT_RESTART = 'A deploy restarts nothing, so a job that is running breaks only at its next restart.';
+const NEXT_RESTART = 'A job that is running breaks only at its next restart.';
 
 /** What the change does to the streams that jobs run. */
 export function judgeJobStreams(facts: Facts): FindingDraft[] {

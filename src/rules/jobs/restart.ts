@@ -60,7 +60,7 @@ export function restartOf(before: JobStream, after: JobStream, retention: Retent
   if (outputMode === 'complete' && sink.kind === 'delta')
     return {
       effect: 'replaces',
-      loss: `Whatever ${target} counts that is no longer in ${origin}: the table is replaced, and the state is empty.`,
+      loss: `The part of ${target} that came from rows which are no longer in ${origin}. The state starts empty, and the table is replaced.`,
     };
   // A name that is not known may be the old one.
   const again = flow.sources.filter(({ name }) =>

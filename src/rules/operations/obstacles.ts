@@ -13,8 +13,8 @@ export function obstacleTo(table: Table, { policy }: Facts): Obstacle | undefine
   const { dataset, pipeline } = table;
   if (isGuarded(table)) {
     return {
-      why: `${code(`${RESET_ALLOWED} = false`)} guards it`,
-      fix: "Deploy the guard's removal alone, run this workflow again, and restore the guard.",
+      why: `the table has ${code(`${RESET_ALLOWED} = false`)}`,
+      fix: 'Remove that property in a deploy of its own, run this workflow again, and put the property back.',
     };
   }
   if (tableProtection(policy)(dataset.id) || resourceProtection(policy)(pipeline.resource)) {
@@ -25,7 +25,7 @@ export function obstacleTo(table: Table, { policy }: Facts): Obstacle | undefine
   }
   if (dataset.resetAllowed === 'unknown') {
     return {
-      why: `whether ${code(RESET_ALLOWED)} guards it cannot be told from the source`,
+      why: `the value of its ${code(RESET_ALLOWED)} cannot be worked out from the code`,
       fix: 'Deploy the property as a plain value, and run this workflow again.',
     };
   }

@@ -2,6 +2,7 @@ import { refreshesIn } from '../../bundle/owed.ts';
 import type { FindingDraft } from '../../findings/finding.ts';
 import { canonical } from '../../json.ts';
 import type { Dataset, StreamSource } from '../../lakeflow/model.ts';
+import { RESET_ALLOWED } from '../../lakeflow/pipeline-properties.ts';
 import { code, series } from '../../prose.ts';
 import type { Facts } from '../facts.ts';
 import {
@@ -11,7 +12,7 @@ import {
   unreadBundlesSentence,
 } from '../source/downstream.ts';
 import { isGuarded } from '../source/guards.ts';
-import { refreshLoss } from '../source/loss.ts';
+import { refreshLoss, SINK_LOSS } from '../source/loss.ts';
 import type { Loss } from '../source/loss.ts';
 import { retentionOf } from '../source/origins.ts';
 import { isOwn, nameFrom, spreadFrom } from '../source/table-graph.ts';
@@ -19,8 +20,6 @@ import type { Table } from '../source/table-graph.ts';
 import { about, obstacleTo } from './obstacles.ts';
 import type { Obstacle } from './obstacles.ts';
 import { dependentsOf, inUpdates, namedTables, withDependents } from './selection.ts';
-
-const SINK_LOSS = 'Nothing is emptied, so the sink gets again every row that its source still has.';
 
 export interface Refreshed {
   table: Table;
@@ -59,7 +58,7 @@ function lossOf(table: Table, losing: Table[], facts: Facts): Loss & { isInherit
   if (!own.recoverable) return own;
   if (losing.length > 0)
     return {
-      text: `What it holds of the rows that are lost from ${tableNames(undefined, losing)}.`,
+      text: `Whatever it built from the rows that are lost from ${tableNames(undefined, losing)}.`,
       recoverable: true,
       isInherited: true,
     };
@@ -70,7 +69,7 @@ function lossOf(table: Table, losing: Table[], facts: Facts): Loss & { isInherit
   );
   return emptied
     ? {
-        text: `What it still holds of the rows that ${code(emptied.broken)} had before its own refresh.`,
+        text: `Whatever it built from the rows that ${code(emptied.broken)} lost in its own refresh.`,
         recoverable: false,
       }
     : own;
@@ -141,8 +140,8 @@ function obstacleToRefresh(
   const guarded = elsewhere.filter(isGuarded);
   if (guarded.length > 0) {
     return {
-      why: `${tableNames(undefined, guarded)} would have to follow, and has a guard against that`,
-      fix: "Have the guard's removal deployed there first, and run this workflow again.",
+      why: `${tableNames(undefined, guarded)} would have to be refreshed too, which ${code(`${RESET_ALLOWED} = false`)} forbids`,
+      fix: 'Have that property removed and deployed there first, and run this workflow again.',
     };
   }
   if (backedUp && (dataset.private || dataset.id.split('.').length < 2)) {

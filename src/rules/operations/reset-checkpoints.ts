@@ -20,7 +20,7 @@ const STARTS: Record<StreamSource['start'], { where: string; effect: string }> =
   },
   earliest: { where: 'at the beginning', effect: 'It repeats every row that the source still has.' },
   latest: { where: 'at the end', effect: 'It skips every row that it has not read yet.' },
-  unknown: { where: 'at a position that cannot be told', effect: 'It may repeat rows or skip them.' },
+  unknown: { where: 'at an unknown position', effect: 'It may repeat rows or skip them.' },
 };
 
 /** The named tables, as one list for each update. Their rows stay, so nothing downstream goes with them. */
@@ -29,7 +29,7 @@ export function resetPlan(facts: Facts): Table[][] {
   const idle = tables.find((table) => streamsInto(table).length === 0);
   if (idle)
     throw new GateError(
-      `No stream into ${idle.dataset.name} is in sight, so it has no checkpoint to reset. Take it out of "tables".`,
+      `No stream into ${idle.dataset.name} was found, so it has no checkpoint to reset. Take it out of "tables".`,
     );
   return inUpdates(tables);
 }

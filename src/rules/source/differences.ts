@@ -16,7 +16,7 @@ import type { Retention } from './origins.ts';
 import { leftBehind, orphanOf, tableMoved } from './orphans.ts';
 import { refreshConsequences } from './refresh.ts';
 import type { Consequences } from './refresh.ts';
-import { wayAround } from './remedies.ts';
+import { isOfSnapshots, wayAround } from './remedies.ts';
 import { breakReverted, repairFinder } from './repairs.ts';
 import type { TableGraph, Table } from './table-graph.ts';
 
@@ -114,7 +114,12 @@ function describe(
 ): Omit<Judged, 'cause'> {
   const { kind, outcome, before, after, file, detail } = difference;
   const dataset = before ?? after;
-  const { level, happens } = OUTCOMES[outcome];
+  const { level } = OUTCOMES[outcome];
+  // Each snapshot is compared with the whole table, so new logic gets to the old rows too.
+  const happens =
+    outcome === 'forward' && isOfSnapshots(difference)
+      ? 'changes for all rows at its next snapshot'
+      : OUTCOMES[outcome].happens;
   const subject = dataset?.name === '…' ? 'A table with a computed name' : code(dataset?.name ?? file);
   const says = (what: string): string => `${subject} ${what}: ${detail}.`;
   if (difference.failsToLoad)
@@ -122,8 +127,8 @@ function describe(
       rule: kind,
       level,
       message: says('cannot be loaded, so the next update will fail'),
-      loss: 'No data: every streaming table is still declared. None of them updates until this is mended.',
-      fix: 'Mend the code, or take it out of the pipeline. No refresh is needed.',
+      loss: 'No stored row: every streaming table is still declared. None of them updates until this is fixed.',
+      fix: 'Fix the code, or take it out of the pipeline. No refresh is needed.',
     };
   if (!dataset && outcome === 'doubtful')
     return {
@@ -143,7 +148,16 @@ function describe(
     return { rule: kind, level, message, ...leftBehind(orphan, pipeline, context), ...wayAround(difference) };
   }
   if (kind === 'flow-removed')
-    return { rule: kind, level, message: says('keeps its rows'), ...wayAround(difference) };
+    return {
+      rule: kind,
+      level,
+      message: `${subject} keeps its rows, but ${detail}.`,
+      loss:
+        dataset?.kind === 'sink' || outcome === 'forward'
+          ? undefined
+          : 'New rows from that flow. The next full refresh also removes the rows that it wrote.',
+      ...wayAround(difference),
+    };
 
   const { remark, ...consequences } = consequencesOf(difference, table, context);
   const toDropped =

@@ -49,13 +49,15 @@ export function strandedSentence(
 /** Rows that a flow skips or repeats are missing or doubled downstream too. */
 export function replayedInto(table: Table | undefined): string[] {
   const streams = table ? spreadFrom(table).tables : [];
-  return streams.length > 0 ? [`That carries on into ${tableNames(table?.pipeline, streams)}.`] : [];
+  return streams.length > 0
+    ? [`The missing or repeated rows carry on into ${tableNames(table?.pipeline, streams)}.`]
+    : [];
 }
 
 export function guardSentence(pipeline: StreamOwner | undefined, tables: Table[]): string[] {
   const guarded = tables.filter(isGuarded);
   return guarded.length > 0
-    ? [`${code(`${RESET_ALLOWED} = false`)} guards ${tableNames(pipeline, guarded)}.`]
+    ? [`${code(`${RESET_ALLOWED} = false`)} forbids a full refresh of ${tableNames(pipeline, guarded)}.`]
     : [];
 }
 

@@ -67,7 +67,7 @@ function syntaxWarning({ file, line, reason }: Problem): FindingDraft {
     file,
     line,
     message: `${code(file)} cannot be read: ${reason}.`,
-    fix: 'Mend it, or the first update is likely to fail.',
+    fix: 'Fix it, or the first update is likely to fail.',
     cause: canonical([file, reason]),
   };
 }

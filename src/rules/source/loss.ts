@@ -14,6 +14,9 @@ import type { Table } from './table-graph.ts';
 const MOST_SENTENCES = 2;
 const UNRESOLVED = 'Unknown, since its source cannot be resolved.';
 
+export const SINK_LOSS =
+  'No stored row, but the sink is not emptied, so it gets a second copy of the rows that are read again.';
+
 export interface Loss {
   text: string;
   /** All of it can be computed again from tables that are kept. */
@@ -42,7 +45,10 @@ export function refreshLoss(table: Table, retention: Retention, before?: Dataset
 
 /** The same, with the tables downstream that refresh with it. Those can have sources of their own. */
 export function spreadLoss(table: Table, followers: Table[], retention: Retention, before?: Dataset): Loss {
-  const own = refreshLoss(table, retention, before);
+  const own =
+    table.dataset.kind === 'sink'
+      ? { text: SINK_LOSS, recoverable: false }
+      : refreshLoss(table, retention, before);
   const below = followersLoss(table.pipeline, followers, retention);
   // A guard says that its table holds history, and a job's new checkpoint repeats rows.
   const costsMore =
@@ -97,7 +103,7 @@ export function replayLoss(sources: StreamSource[]): string {
 function lossesOf(table: Table, retention: Retention, before?: Dataset): string[] {
   const { flows, kind } = table.dataset;
   if ((before?.kind ?? kind) === 'materialized-view') return [];
-  if (flows.length === 0) return ['Unknown, since no flow into it is in sight.'];
+  if (flows.length === 0) return ['Unknown, since no flow into it was found.'];
   const versioned = flows.some((flow) => flow.kind === 'snapshot-cdc' && flow.scdType?.includes('2'));
   return [
     ...(versioned ? ['Every older version of each row: a snapshot holds only the current one.'] : []),
@@ -124,7 +130,8 @@ function streamLosses({ inputs, dataset }: Table, retention: Retention, before?:
     former.length > 0 && source.kind !== 'unknown' && !wasRead.has(identity(source));
   return [
     ...abandoned.map(
-      (source) => `Every row from ${withRetention(source, retention)}, which is no longer read.`,
+      (source) =>
+        `Every row from ${withRetention(source, retention)}, which ${source.kind === 'files' || source.kind === 'snapshot' ? 'are' : 'is'} no longer read.`,
     ),
     // A batch query reads all that is there, wherever the stream began.
     ...inBatch.flatMap((source) => sourceLoss({ ...source, start: 'earliest' }, undefined, retention) ?? []),
@@ -172,10 +179,10 @@ function sourceLoss(
       source.kind === 'files'
         ? `skips the existing ${describeSource(source)}`
         : `restarts ${describeSource(source)} from ${code('latest')}`;
-    return `Every row: a refresh ${why}.`;
+    return `Every row, since a refresh ${why}.`;
   }
   if (source.start === 'position')
-    return `Rows from before its start position, or since gone from ${origin}.`;
+    return `Rows from before the start position in the code, and rows that are gone from ${origin}.`;
   if (source.kind === 'bus') {
     const doubt = source.start === 'unknown' ? `, or every row if it starts from ${code('latest')}` : '';
     return `Rows that have expired from ${origin}${doubt}.`;

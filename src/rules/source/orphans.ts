@@ -80,7 +80,7 @@ export function tableMoved(
     rule: 'table-moved',
     message: `${code(orphan.name)} moves to ${code(owner)}, which cannot update a table that another pipeline owns.`,
     loss: orphanLoss(orphan, dropped, facts),
-    fix: 'Stop both pipelines, and hand the table over before either runs again.',
+    fix: "Have both pipelines stopped. After the deploy, and before either runs again, have the table's owner hand it over with the statement below.",
     snippet: moveSnippet(orphan, id),
     ...(facts.deployment && { owes: [handOverOwed(orphan, owner)] }),
   };

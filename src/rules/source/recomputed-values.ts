@@ -25,13 +25,15 @@ export function recomputedValues(now: Dataset, deployed = now, graphs: PipelineG
     .flatMap(({ shape }) => shape.steps)
     .flatMap((step) => [...momentIn(step), ...inPython(holesIn(step))]);
   const { selfFilled = [] } = deployed.layout;
-  const lookups = flows.flatMap(lookupsOf);
+  // The stored rows have no values from a table that only the new code joins.
+  const lookups = deployed.flows.flatMap(lookupsOf);
   return [
     columns.length > 0 &&
       `The values of ${listed(columns.map(({ name }) => name))}: a refresh computes ${listed(columns.map(({ call }) => call))} anew.`,
     selfFilled.length > 0 &&
       `The values of ${listed(selfFilled)}: the table fills them in anew at a refresh.`,
-    filters.length > 0 && `Rows that its filter on ${listed(filters)} passed then, and does not pass today.`,
+    filters.length > 0 &&
+      `Rows that passed its filter on ${listed(filters)} when they arrived, and would not pass today.`,
     lookups.length > 0 &&
       `What ${listed(lookups)} held when each row arrived: a refresh joins old rows with today's lookup data.`,
   ].filter((sentence) => sentence !== false);

@@ -75,7 +75,7 @@ export function refreshConsequences(
   const removed = guarded.every(({ dataset }) => dataset.resetAllowed !== false);
   return {
     level: 'blocked',
-    remark: `${code(`${RESET_ALLOWED} = false`)} guards ${names}${removed ? ' until its removal is deployed' : ''}.`,
+    remark: `${code(`${RESET_ALLOWED} = false`)} forbids a full refresh of ${names}${removed ? ', until its removal is deployed' : ''}.`,
     ...reach,
     ...guardedRemedy(around, refresh, guarded),
   };
@@ -114,7 +114,7 @@ function refreshLines(tables: Table[], target: string): string[] {
 }
 
 function withReset(around: Remedy, isOffered: boolean): Remedy {
-  const reset = `Since the code states where the stream starts, ${code('operation: reset-checkpoints')} after the deploy also keeps the rows.`;
+  const reset = `Since the code states where the stream starts, you can also deploy and run the gate's refresh workflow with ${code('operation: reset-checkpoints')}, which keeps the rows.`;
   return isOffered ? { ...around, fix: `${around.fix ?? ''} ${reset}` } : around;
 }
 
@@ -127,7 +127,7 @@ function unguardedRemedy(
   refresh: string[],
   { input, recoverable, drops }: { input: string; recoverable: boolean; drops: boolean },
 ): Remedy {
-  const then = `${drops ? 'have its owner drop it, and' : 'then'} run the gate's refresh workflow with ${code(input)}. After a deploy by the gate, that workflow starts by itself and waits for approval.`;
+  const then = `${drops ? "have the table's owner drop it, and" : 'then'} run the gate's refresh workflow with ${code(input)}. After a deploy by the gate, that workflow starts by itself and waits for approval.`;
   const commands: Snippet = { language: 'sh', text: refresh.join('\n') };
   if (recoverable)
     return { fix: `Deploy, ${then} To avoid the refresh, ${lowered(around.fix ?? '')}`, snippet: commands };
@@ -142,23 +142,23 @@ function guardedRemedy(around: Remedy, refresh: string[], guarded: Table[]): Rem
   const names = series(guarded.map(({ dataset }) => dataset.name)).replace(/\s+/g, ' ');
   const deployed = guarded.some(hadGuard);
   const order = deployed
-    ? "deploy the guard's removal alone (revert this change first if it is merged), deploy the change, refresh, and restore the guard"
-    : 'deploy the change without the guard, refresh, and then add the guard';
+    ? 'remove that property in a deploy of its own (revert this change first if it is merged), deploy this change, refresh, and put the property back'
+    : 'deploy this change without that property, refresh, and then add the property';
   const steps = deployed
     ? [
         '# 1. If this change is merged, revert it.',
         `# 2. Remove ${RESET_ALLOWED} = false from ${names}, and deploy that alone.`,
         '# 3. Deploy this change, then refresh:',
         ...refresh,
-        '# 4. Restore the guard, and deploy.',
+        '# 4. Put the property back, and deploy.',
       ]
     : [
-        `# 1. Deploy this change without the guard on ${names}, then refresh:`,
+        `# 1. Deploy this change without ${RESET_ALLOWED} = false on ${names}, then refresh:`,
         ...refresh,
-        '# 2. Add the guard, and deploy.',
+        '# 2. Add the property, and deploy.',
       ];
   return {
-    fix: `${around.fix ?? ''} To refresh anyway: ${order}.`,
+    fix: `${around.fix ?? ''} To refresh anyway, ${order}.`,
     snippet: { language: 'sh', text: steps.join('\n') },
   };
 }

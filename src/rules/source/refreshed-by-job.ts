@@ -22,7 +22,7 @@ export function withRefreshedTables(facts: Facts, draft: FindingDraft, refreshes
   const broken = [...new Set(edges.map(([, to]) => to))];
   const tables = [...refreshes.flatMap(reached), ...broken].map(({ dataset }) => dataset.id);
   const downstream = [
-    `Each run rewrites ${tableNames(undefined, read)}, so what streams on into ${tableNames(undefined, broken)} fails until it is refreshed too.`,
+    `Each run rewrites ${tableNames(undefined, read)}, so what streams into ${tableNames(undefined, broken)} fails until it is refreshed too.`,
     ...guardSentence(undefined, broken),
   ];
   const loss = [draft.loss ?? [], broken.length > 0 ? downstream : []].flat().join(' ');

@@ -25,7 +25,7 @@ export function breakReverted(
   retention: Retention,
 ): Pick<FindingDraft, 'rule' | 'level' | 'message' | 'loss' | 'fix'> {
   const name = (after ?? before)?.name;
-  const message = `${name === undefined ? 'The source' : code(name)} goes back on a breaking deploy: ${detail}.`;
+  const message = `${name === undefined ? 'The source' : code(name)} reverts a breaking change that is deployed: ${detail}.`;
   if (ranSince === false) {
     return {
       rule: 'break-reverted',

@@ -46,7 +46,7 @@ function tableGuardRemoved(table: Table, retention: Retention): FindingDraft {
     line,
     message: `${code(name)} loses its guard against a full refresh: ${code(RESET_ALLOWED)} ${change}.`,
     loss: possibleLoss('At the next full refresh', table, retention),
-    fix: 'Keep the guard. If a refresh is planned, restore the guard straight after it.',
+    fix: 'Keep the property. If a refresh is planned, put the property back straight after it.',
     cause: widenedCause(`${RESET_ALLOWED} ${String(resetAllowed)}`, growthIn(table)),
   };
 }
@@ -62,7 +62,7 @@ function pipelineGuardRemoved(tables: Table[]): FindingDraft {
     field: `configuration['${RESET_ALLOWED}']`,
     message: `The pipeline loses its guard against a full refresh: ${code(RESET_ALLOWED)} is no longer ${code('false')}.`,
     loss: `At the next full refresh: whatever the sources of ${names} no longer hold.`,
-    fix: 'Keep the guard, or set it on each table that holds history.',
+    fix: 'Keep that setting, or set the property on each table that holds history.',
     cause: widenedCause(`${RESET_ALLOWED} ${ids.join(' ')}`, tables.flatMap(growthIn)),
   };
 }

@@ -4,6 +4,7 @@ import type { Dataset, Flow } from '../../lakeflow/model.ts';
 import { isExcluded } from '../../lakeflow/query/span.ts';
 import { code, series } from '../../prose.ts';
 import { asDeployed, type PipelineVersion } from './versions.ts';
+import { isTask } from './wording.ts';
 
 /**
  * State that is keyed by all columns breaks when its source gains one. The comparison of a pipeline's source sees
@@ -25,9 +26,11 @@ export function keysGainedElsewhere(dataset: Dataset, pipeline: PipelineVersion)
             rule: 'stream-state-changed',
             file: flow.file,
             line: flow.line,
-            message: `${code(dataset.name)} needs a full refresh: its state is keyed by all columns of ${code(source)}, which gains ${series(gained.map(code))}.`,
-            loss: `In that refresh: its state, and every row that ${code(source)} no longer holds.`,
-            fix: "Leave that table's columns as they are, and put the new ones in a new table.",
+            message: `${code(dataset.name)} needs ${isTask(pipeline) ? 'a new checkpoint' : 'a full refresh'}: its state is keyed by all columns of ${code(source)}, which gains ${series(gained.map(code))}.`,
+            loss: isTask(pipeline)
+              ? `Its state and its place in ${code(source)}, which it then reads again.`
+              : `In that refresh: its state, and every row that ${code(source)} no longer holds.`,
+            fix: `Leave the columns of ${code(source)} as they are, and put the new ones in a new table.`,
             cause: canonical([source, gained]),
           },
         ];

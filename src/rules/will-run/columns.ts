@@ -6,7 +6,7 @@ import { originsOf } from '../../lakeflow/references/origins.ts';
 import { code } from '../../prose.ts';
 import type { Place } from '../../tree.ts';
 import { asDeployed, type PipelineVersion } from './versions.ts';
-import { nearestName } from './wording.ts';
+import { isTask, nearestName } from './wording.ts';
 
 /** How far below the start of a step its columns are looked for. */
 const LONGEST_STEP = 200;
@@ -26,7 +26,7 @@ export function missingColumns(dataset: Dataset, pipeline: PipelineVersion): Fin
         rule: 'column-missing',
         ...lineOf(miss.name, at, pipeline),
         message: `${code(dataset.name)} uses the column ${code(miss.name)}, which ${reason}.${nearestName(miss.name, miss.others)}`,
-        loss: 'The next update, which fails on that name. Where a streaming table keeps a column that is no longer written, new rows get null for it instead.',
+        loss: `The next ${isTask(pipeline) ? 'run' : 'update'}, which fails on that name. If the table upstream still has the column from earlier rows, new rows get null for it instead.`,
         fix: `Keep ${code(miss.name)} upstream, or change what ${code(dataset.name)} uses.`,
         cause: miss.name,
       },

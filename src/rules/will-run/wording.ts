@@ -3,6 +3,11 @@ import { code } from '../../prose.ts';
 
 export const UPDATE_FAILS = 'The next update, which fails. No stored row is lost.';
 
+/** A job's stream has no updates and no full refresh. */
+export function isTask({ resource }: { resource?: string }): boolean {
+  return resource?.startsWith('jobs.') ?? false;
+}
+
 /** A sentence with a space in front, or nothing where no name is at all alike. */
 export function nearestName(name: string, others: string[]): string {
   if (others.length === 0) return '';

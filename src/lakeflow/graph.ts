@@ -6,7 +6,14 @@ import { lastPart, localName, qualify } from './names.ts';
 import { allowsReset, RESET_ALLOWED } from './pipeline-properties.ts';
 import { openInputsOf } from './open-inputs.ts';
 import { opaque } from './query/branches.ts';
-import { type Frame, inheritedColumns, knownColumns, NO_ROWS, typedColumns } from './query/frame.ts';
+import {
+  casedNames,
+  type Frame,
+  inheritedColumns,
+  knownColumns,
+  NO_ROWS,
+  typedColumns,
+} from './query/frame.ts';
 import type { Relation, TableRead } from './query/relation.ts';
 import { type KnownTables, Resolver, type TableColumns } from './query/resolve.ts';
 import { findColumn, termOf } from './query/scope.ts';
@@ -54,6 +61,7 @@ function sameColumns(first: Columns, second: Columns): boolean {
     listed.length === second.listed.size &&
     types.length === second.types.size &&
     [...first.added].join() === [...second.added].join() &&
+    [...(first.cased ?? [])].join() === [...(second.cased ?? [])].join() &&
     listed.every(([name, type]) => second.listed.has(name) && second.listed.get(name) === type) &&
     types.every(([name, type]) => second.types.has(name) && sameType(type, second.types.get(name) ?? type))
   );
@@ -68,6 +76,7 @@ export function tableColumnsOf(frame: Pick<Frame, 'columns' | 'rests'>): TableCo
     added: new Set([...frame.rests.flatMap(inheritedColumns), ...made.map(({ name }) => name)]),
     listed: new Map(frame.columns.map(({ name, term }) => [name, term.type])),
     types: knownColumns(frame),
+    cased: casedNames(frame),
   };
 }
 

@@ -24,8 +24,9 @@ const inferredOf = (value: Value | undefined): Expression | undefined =>
 const starIn = (values: Value[]): Star | undefined =>
   values.map(inferredOf).find((inferred) => inferred?.kind === 'star');
 
+/** The names keep their letter case, as Python compares them with it. */
 export function allColumnsBut(names: string[]): Star {
-  return { kind: 'star', path: [], except: names.map((name) => name.toLowerCase()) };
+  return { kind: 'star', path: [], except: names };
 }
 
 /** The `*` that a value still stands for, or tests for, when it is worked out from `df.columns` or `df.schema`. */

@@ -1,6 +1,6 @@
 import { within } from '../limits.ts';
 import {
-  alias,
+  casedAlias,
   between,
   call,
   cast,
@@ -133,7 +133,9 @@ export function columnMethod(machine: Machine, owner: Expression, name: string, 
   switch (name) {
     case 'alias':
     case 'name':
-      return columnValue(alias(owner, args.positional.map((value) => textOf(machine, value)).join(', ')));
+      return columnValue(
+        casedAlias(owner, args.positional.map((value) => textOf(machine, value)).join(', ')),
+      );
     case 'cast':
     case 'astype':
     case 'try_cast':

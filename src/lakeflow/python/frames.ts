@@ -60,7 +60,8 @@ function columnList(machine: Machine, input: Relation, name: string): Value {
   }).resolve(input);
   machine.step(columns.length + 50);
   const names = columns.map(
-    (each) => machine.spellings.get(each.name) ?? machine.process.spellings.get(each.name) ?? each.name,
+    (each) =>
+      each.cased ?? machine.spellings.get(each.name) ?? machine.process.spellings.get(each.name) ?? each.name,
   );
   if (name === 'columns' && rests.length === 0 && !names.some(hasHole)) return list(names);
   const tables = [...history.sources, ...history.batchSources].map((source) => source.name);

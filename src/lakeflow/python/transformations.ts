@@ -1,4 +1,5 @@
-import { alias, call, duration } from '../query/expression.ts';
+import { alias, call, casedAlias, duration } from '../query/expression.ts';
+import { withCase } from '../query/letter-case.ts';
 import { joinType, type Relation } from '../query/relation.ts';
 import { nameOf } from '../query/scope.ts';
 import { itemsOf, update } from './collections.ts';
@@ -47,7 +48,9 @@ export function projection(
 ): Relation | undefined {
   const { at } = machine;
   const text = (index: number, keyword: string): string =>
-    textOf(machine, argument(args, index, keyword) ?? null).toLowerCase();
+    textOf(machine, argument(args, index, keyword) ?? null);
+  const renamed = (rows: Relation, from: string, to: string): Relation =>
+    withCase({ kind: 'rename', input: rows, from: from.toLowerCase(), to: to.toLowerCase(), at }, to);
   const pairs = (): [string, Value][] =>
     pairsOf(update(machine, dict(), argument(args, 0, 'colsMap') ?? null)).map(([key, value]) => [
       textOf(machine, key),
@@ -64,29 +67,20 @@ export function projection(
       return {
         kind: 'extend',
         input,
-        items: [alias(expressionOf(machine, argument(args, 1, 'col') ?? null), text(0, 'colName'))],
+        items: [casedAlias(expressionOf(machine, argument(args, 1, 'col') ?? null), text(0, 'colName'))],
         at,
       };
     case 'withColumns':
       return {
         kind: 'extend',
         input,
-        items: pairs().map(([key, value]) => alias(columnOf(machine, value), key)),
+        items: pairs().map(([key, value]) => casedAlias(columnOf(machine, value), key)),
         at,
       };
     case 'withColumnRenamed':
-      return { kind: 'rename', input, from: text(0, 'existing'), to: text(1, 'new'), at };
+      return renamed(input, text(0, 'existing'), text(1, 'new'));
     case 'withColumnsRenamed':
-      return pairs().reduce(
-        (renamed: Relation, [from, to]) => ({
-          kind: 'rename',
-          input: renamed,
-          from: from.toLowerCase(),
-          to: textOf(machine, to).toLowerCase(),
-          at,
-        }),
-        input,
-      );
+      return pairs().reduce((rows, [from, to]) => renamed(rows, from, textOf(machine, to)), input);
     case 'fillna':
       return filled(machine, input, args);
     case 'replace':
@@ -94,7 +88,7 @@ export function projection(
     case 'drop':
       return { kind: 'drop', input, columns: columnsOf(machine, args.positional), at };
     case 'alias':
-      return { kind: 'alias', input, name: text(0, 'alias'), columns: [] };
+      return { kind: 'alias', input, name: text(0, 'alias').toLowerCase(), columns: [] };
     case 'toDF':
       return { kind: 'alias', input, columns: columnsOf(machine, args.positional).map(nameOf) };
     default:

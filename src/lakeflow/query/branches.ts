@@ -1,4 +1,12 @@
-import { allTerms, anyStreaming, type Frame, inheritedColumns, joinHistories, rest } from './frame.ts';
+import {
+  allTerms,
+  anyStreaming,
+  casedNames,
+  type Frame,
+  inheritedColumns,
+  joinHistories,
+  rest,
+} from './frame.ts';
 import type { Relation } from './relation.ts';
 import { type Columns, findColumn } from './scope.ts';
 import { unknownSource } from './sources.ts';
@@ -28,7 +36,8 @@ function mergeColumns(frames: Frame[], byName: boolean): Columns {
   const known = new Set(rests.flatMap((entry) => [...entry.known]));
   const inherited = [...new Set(rests.flatMap(inheritedColumns))].sort();
   const shown = new Map(rests.flatMap((entry) => [...(entry.listed ?? [])]));
-  return { columns, rests: [{ ...merged, known, inherited, listed: shown, except }] };
+  const cased = casedNames({ columns: [], rests });
+  return { columns, rests: [{ ...merged, known, inherited, listed: shown, cased, except }] };
 }
 
 export function union(frames: Frame[], byName: boolean): Frame {

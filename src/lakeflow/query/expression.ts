@@ -1,6 +1,7 @@
 import { within } from '../limits.ts';
 import { nameParts } from '../names.ts';
 import type { DataType } from '../types/data-type.ts';
+import { withCase } from './letter-case.ts';
 import type { Relation } from './relation.ts';
 
 /** A column expression from Python or SQL. Names are lower-cased, and operators are calls. */
@@ -68,7 +69,7 @@ export function column(name: string, of?: Relation): Expression {
   const path = nameParts(name);
   return path.at(-1) === '*'
     ? { kind: 'star', path: path.slice(0, -1), except: [], of }
-    : { kind: 'column', path, of };
+    : withCase({ kind: 'column', path, of }, name);
 }
 
 export const STAR = column('*');
@@ -87,6 +88,11 @@ export function numeral(written: string, inferred?: DataType): Expression {
 
 export function alias(operand: Expression, name: string): Expression {
   return { kind: 'alias', operand: unaliased(operand), name: name.toLowerCase() };
+}
+
+/** An alias whose name is in the letter case that the code gives it. */
+export function casedAlias(operand: Expression, name: string): Expression {
+  return withCase(alias(operand, name), name);
 }
 
 export function unaliased(expression: Expression): Expression {

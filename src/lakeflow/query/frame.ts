@@ -11,6 +11,8 @@ export type Qualifier = string | Relation;
 
 export interface Column {
   name: string;
+  /** Its name in the letter case that the code gives it, where that is known. */
+  cased?: string;
   term: Term;
   qualifiers: Qualifier[];
 }
@@ -35,6 +37,8 @@ interface Rest {
   inherited: string[];
   /** Those that the table itself lists. */
   listed?: ReadonlyMap<string, unknown>;
+  /** The names that the pipeline's own code writes, in their letter case. */
+  cased?: ReadonlyMap<string, string>;
   bounds?: Bounds;
   except: string[];
   qualifiers: Qualifier[];
@@ -174,6 +178,13 @@ export function knownColumns({ columns, rests }: Pick<Frame, 'columns' | 'rests'
       { ansi: inferred.ansi, legacy: inferred.legacy },
     ]),
   );
+}
+
+export function casedNames({ columns, rests }: Pick<Frame, 'columns' | 'rests'>): Map<string, string> {
+  return new Map([
+    ...rests.flatMap(({ cased }) => [...(cased ?? [])]),
+    ...columns.flatMap(({ name, cased }) => (cased === undefined ? [] : [[name, cased] as const])),
+  ]);
 }
 
 export function inheritedColumns({ inherited, except }: Rest): string[] {

@@ -7,7 +7,7 @@ import { always, type Inferred } from '../types/inferred.ts';
 import type { TableSchema } from '../types/schemas.ts';
 import { hasHole, holesIn } from '../unknowns.ts';
 import { choice, opaque, union } from './branches.ts';
-import { alias, column, conjuncts, type Expression, hasAggregate } from './expression.ts';
+import { casedAlias, column, conjuncts, type Expression, hasAggregate } from './expression.ts';
 import {
   allTerms,
   type Bounds,
@@ -18,6 +18,7 @@ import {
   rest,
   typedColumns,
 } from './frame.ts';
+import { caseOf } from './letter-case.ts';
 import type { Load, Relation, TableRead } from './relation.ts';
 import { findColumn, nameOf, type Scope, select, termOf, without } from './scope.ts';
 import { fileOptions, loadSource, type Source, tableSource } from './sources.ts';
@@ -32,6 +33,8 @@ export interface TableColumns {
   types: Map<string, Inferred>;
   /** Those that its code or code upstream puts there, whatever the sources have. */
   added: ReadonlySet<string>;
+  /** Their names in the letter case that the code gives them. */
+  cased?: ReadonlyMap<string, string>;
 }
 
 /** The pipeline's own datasets, as a query sees them. */
@@ -112,7 +115,7 @@ export class Resolver {
       case 'extend':
         return afterSelect(extend(input, relation.items, scope, relation.qualifier));
       case 'rename':
-        return rename(input, relation.from, relation.to);
+        return rename(input, relation.from, relation.to, caseOf(relation, relation.to));
       case 'drop':
         return afterSelect(drop(input, relation.columns));
       case 'alias':
@@ -183,6 +186,7 @@ function tableColumns(
   return {
     ...rest(all, streaming, (name) => leaf(name, own?.listed.get(name), typeOf(name))),
     listed: own?.listed,
+    cased: own?.cased,
     inherited: [...(own?.added ?? [])].sort(),
     known: new Set([...(own?.types.keys() ?? []), ...(described?.keys() ?? [])]),
   };
@@ -223,7 +227,13 @@ function extend(input: Frame, items: Expression[], scope: Scope, qualifier?: str
     const name = nameOf(item);
     const index = columns.findIndex((existing) => existing.name === name);
     const qualifiers = qualifier ? [qualifier] : [];
-    columns[index < 0 ? columns.length : index] = { name, term: termOf(item, scope), qualifiers };
+    const cased = caseOf(item, name) ?? columns[index]?.cased;
+    columns[index < 0 ? columns.length : index] = {
+      name,
+      cased,
+      term: termOf(item, scope),
+      qualifiers,
+    };
   }
   return { ...input, columns };
 }
@@ -237,18 +247,18 @@ function drop(input: Frame, items: Expression[]): Frame {
   return { ...input, ...without(input, items.filter((item) => !hasTwin(item)).map(nameOf)) };
 }
 
-function rename(input: Frame, from: string, to: string): Frame {
-  if (from === to) return input;
-  const { rests } = without(input, [from]);
+function rename(input: Frame, from: string, to: string, cased?: string): Frame {
+  if (from === to && !input.columns.some(({ name }) => name === from)) return input;
+  const { rests } = from === to ? input : without(input, [from]);
   if (input.columns.some(({ name }) => name === from)) {
     return {
       ...input,
       rests,
-      columns: input.columns.map((entry) => (entry.name === from ? { ...entry, name: to } : entry)),
+      columns: input.columns.map((entry) => (entry.name === from ? { ...entry, name: to, cased } : entry)),
     };
   }
   if (input.rests.every(({ except }) => except.includes(from) && !hasHole(from))) return input;
-  return { ...extend(input, [alias(column(`\`${from}\``), to)], input), rests };
+  return { ...extend(input, [casedAlias(column(`\`${from}\``), cased ?? to)], input), rests };
 }
 
 function aliased(input: Frame, name: string | undefined, names: string[]): Frame {

@@ -8,6 +8,7 @@ import type { Operand } from '../types/rule.ts';
 import { fingerprintOf, hasHole } from '../unknowns.ts';
 import { type Call, type Expression, NO_COLUMNS, STAR, unaliased } from './expression.ts';
 import { allTerms, type Column, type Frame, NO_ROWS, passedThrough, type Qualifier, rest } from './frame.ts';
+import { caseOf } from './letter-case.ts';
 import type { Relation } from './relation.ts';
 import { ANY_TYPE, builtType } from './released-types.ts';
 import { EMPTY_SPAN, spanOf } from './span.ts';
@@ -260,6 +261,11 @@ export function select(item: Expression, scope: Scope): Columns {
   }
   const from = item.kind === 'column' && !hasHole(name) ? narrow(scope, item.path, 1, item.of)[0] : NO_ROWS;
   const origin = from.columns.find((column) => column.name === name) ?? from.rests[0];
-  const column: Column = { name, term: value, qualifiers: origin?.qualifiers ?? [] };
+  const column: Column = {
+    name,
+    cased: caseOf(item, name),
+    term: value,
+    qualifiers: origin?.qualifiers ?? [],
+  };
   return { columns: [column], rests: [] };
 }

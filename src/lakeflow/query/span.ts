@@ -1,5 +1,5 @@
 // Which columns a key such as `*` or `df.columns` takes in, so that a new column that it leaves out is no change.
-import type { Frame } from './frame.ts';
+import { casedNames, type Frame } from './frame.ts';
 
 export interface Span {
   /** The columns that it is known to take in. */
@@ -21,22 +21,33 @@ export function isExcluded(name: string, excluded: string[]): boolean {
   );
 }
 
-/** Undefined where the columns come from something other than a table or a reader, such as a struct. */
+/**
+ * Undefined where the columns come from something other than a table or a reader, such as a struct. Python tests the
+ * names in `except` with their letter case.
+ */
 export function spanOf(
   { columns, rests }: Pick<Frame, 'columns' | 'rests'>,
   except: string[] = [],
 ): Span | undefined {
   if (!rests.every(({ all }) => /^\*(?:\(.*\))?$/.test(all.text))) return undefined;
   const excluded = [...except, ...rests.flatMap((entry) => entry.except)];
+  const cased = casedNames({ columns, rests });
+  const anyCase = except.map((each) => each.toLowerCase());
+  const isLeftOut = (name: string): boolean =>
+    isExcluded(cased.get(name) ?? name, cased.has(name) ? except : anyCase);
   const passed = rests.flatMap(({ listed, inherited, except: dropped }) =>
     [...new Set([...(listed?.keys() ?? []), ...inherited])]
       .sort()
-      .filter((name) => !isExcluded(name, [...except, ...dropped])),
+      .filter((name) => !isLeftOut(name) && !isExcluded(name, dropped)),
   );
-  const own = columns.filter(({ name }) => !isExcluded(name, except)).map(({ term }) => term.text);
+  const own = columns.filter(({ name }) => !isLeftOut(name)).map(({ term }) => term.text);
   const made = columns.filter(({ name, term }) => !term.leaves.some((leaf) => leaf.name === name));
   const added = new Set([...rests.flatMap(({ inherited }) => inherited), ...made.map(({ name }) => name)]);
-  return { names: [...passed, ...own], excluded, foreign: excluded.filter((name) => !added.has(name)) };
+  return {
+    names: [...passed, ...own],
+    excluded,
+    foreign: excluded.filter((name) => !added.has(name.toLowerCase())),
+  };
 }
 
 export function sameSpan(first: Span, second: Span): boolean {

@@ -10,6 +10,7 @@ import {
   literal,
   numeral,
 } from '../query/expression.ts';
+import { withCase } from '../query/letter-case.ts';
 import type { Relation } from '../query/relation.ts';
 import { simpleType } from '../query/types.ts';
 import { intervalType, sqlNumberType } from '../types/literals.ts';
@@ -86,7 +87,7 @@ export abstract class ExpressionParser extends Cursor {
       );
     }
     const name = this.optionalAlias();
-    return [name === undefined ? value : alias(value, name)];
+    return [name === undefined ? value : withCase(alias(value, name), this.last.text)];
   }
 
   expression(): Expression {
@@ -265,7 +266,9 @@ export abstract class ExpressionParser extends Cursor {
     const name = path.join('.');
     if (this.sees('(')) return this.windowed(this.call(name));
     if (/^current_(?:date|timestamp|user)$/.test(name)) return call(name, []);
-    return isHole(name) ? { kind: 'unknown', hole: name } : { kind: 'column', path };
+    return isHole(name)
+      ? { kind: 'unknown', hole: name }
+      : withCase({ kind: 'column', path }, this.last.text);
   }
 
   protected path(): string[] {

@@ -85,6 +85,11 @@ export class Cursor {
     return this.tokens[this.index + ahead] ?? this.end;
   }
 
+  /** The token that was taken last. */
+  get last(): Token {
+    return this.peek(-1);
+  }
+
   get done(): boolean {
     return this.index >= this.tokens.length;
   }

@@ -190,6 +190,22 @@ const ROADS = {
     jobBundle(
       `while True:\n    try:\n        ${at(`"${v}"`)}.awaitTermination()\n    except Exception:\n        print("again")`,
     ),
+  'a loop that polls until a signal clears its flag': (v) =>
+    jobBundle(
+      `import time\nclass Worker:\n    running = True\n    def run(self):\n        while self.running:\n            ${at(`"${v}"`)}.awaitTermination()\n            time.sleep(5)\nWorker().run()`,
+    ),
+  'code after a loop that waits for a thread': (v) =>
+    jobBundle(
+      `import time\ndone, polls = False, 0\nwhile not done:\n    polls += 1\n    time.sleep(5)\n${at(`"${v}"`)}`,
+    ),
+  'the last round of a long loop that clears its own flag': (v) =>
+    jobBundle(
+      `done, n = False, 0\nwhile not done:\n    n += 1\n    dbutils.fs.mkdirs(f"/mnt/{n}")\n    done = n == 150\n    if done:\n        ${at(`"${v}"`)}`,
+    ),
+  'the last round of a long loop that counts': (v) =>
+    jobBundle(
+      `import time\nn = 0\nwhile n < 150:\n    n += 1\n    time.sleep(1)\n    if n == 150:\n        ${at(`"${v}"`)}`,
+    ),
 };
 
 test.each(Object.entries(ROADS))('%s', async (_, bundleWith) => {

@@ -3,6 +3,7 @@ import { capturesOf, forgetRounds } from './bindings.ts';
 import { bothWays, merge } from './branches.ts';
 import { itemsOf } from './collections.ts';
 import { conditionOf, evaluate } from './expressions.ts';
+import { Polling } from './jobs/polling.ts';
 import { reaches } from './listing.ts';
 import { type Machine, Raised } from './machine.ts';
 import { binary } from './operators.ts';
@@ -89,6 +90,7 @@ export function runFor(machine: Machine, node: Node, scope: Scope): Jump {
 }
 
 export function runWhile(machine: Machine, node: Node, scope: Scope): Jump {
+  const polling = new Polling(machine, child(node, 'condition'));
   for (;;) {
     const condition = evaluate(machine, child(node, 'condition'), scope);
     if (truth(condition) === false) return undefined;
@@ -106,7 +108,11 @@ export function runWhile(machine: Machine, node: Node, scope: Scope): Jump {
       return undefined;
     if (jump?.kind === 'break') return undefined;
     // A loop that ends on something unknown is followed once.
-    if (truth(condition) === undefined || machine.guards.length > guards) {
+    if (
+      truth(condition) === undefined ||
+      machine.guards.length > guards ||
+      polling.goesOnForEver(condition)
+    ) {
       forgetRounds(machine, child(node, 'body'), scope, condition);
       return undefined;
     }

@@ -3,9 +3,9 @@ import { canonical } from '../../json.ts';
 import type { Expectation } from '../../lakeflow/declarations.ts';
 import type { Dataset } from '../../lakeflow/model.ts';
 import { lastPart } from '../../lakeflow/names.ts';
-import { tablesRead } from '../../lakeflow/references/steps.ts';
 import { code, count, series } from '../../prose.ts';
 import type { Facts } from '../facts.ts';
+import { expectationsOn } from '../will-run/expectations.ts';
 import { asDeployed, type PipelineVersion, versionsIn } from '../will-run/versions.ts';
 
 /** What a deployed pipeline gains that breaks nothing, and that a reviewer should still see. */
@@ -69,13 +69,6 @@ function newDrops(dataset: Dataset, pipeline: PipelineVersion): FindingDraft[] {
     }));
 }
 
-/** Its own, and those of the views that it reads. */
-function dropping(table: Dataset, { tables }: PipelineVersion): Expectation[] {
-  const reached = new Set([table]);
-  for (const { flows } of reached)
-    for (const read of flows.flatMap(({ query }) => tablesRead(query))) {
-      const upstream = tables.find(read)?.dataset;
-      if (upstream?.kind === 'view') reached.add(upstream);
-    }
-  return [...reached].flatMap(({ expectations }) => expectations.filter(({ drops }) => drops));
+function dropping(table: Dataset, pipeline: PipelineVersion): Expectation[] {
+  return expectationsOn(table, pipeline).filter(({ drops }) => drops);
 }

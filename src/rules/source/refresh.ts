@@ -127,7 +127,7 @@ function unguardedRemedy(
   refresh: string[],
   { input, recoverable, drops }: { input: string; recoverable: boolean; drops: boolean },
 ): Remedy {
-  const then = `${drops ? "have the table's owner drop it, and" : 'then'} run the gate's refresh workflow with ${code(input)}. After a deploy by the gate, that workflow starts by itself and waits for approval.`;
+  const then = `${drops ? "have the table's owner drop it, and" : 'then'} run the gate's refresh workflow with ${code(input)}. If ${code('bundle-gate init')} wrote your workflows, it starts by itself and waits for approval.`;
   const commands: Snippet = { language: 'sh', text: refresh.join('\n') };
   if (recoverable)
     return { fix: `Deploy, ${then} To avoid the refresh, ${lowered(around.fix ?? '')}`, snippet: commands };

@@ -18,7 +18,7 @@ import { copiesIn, startsIn } from '../support/refreshes.js';
 import { closeTeams, startTeam } from '../support/team.js';
 import { IDENTITIES } from '../support/workspace/identities.js';
 
-afterAll(closeTeams);
+afterEach(closeTeams);
 
 const POLICY = '.github/bundle-gate.yml';
 const [BRONZE, SILVER, GOLD] = ['bronze.py', 'silver.py', 'gold.sql'].map((name) => `src/pipeline/${name}`);
@@ -123,7 +123,6 @@ dp.create_auto_cdc_flow(target="${table}", source="orders_silver", keys=["${key}
   });
 });
 
-// These mostly wait for the CLI, so they run side by side, each with a team of its own.
 describeWithCli('the pages that need a workspace', () => {
   const REFRESH = 'docs/how-to/run-a-refresh.md';
   const ROLL_BACK = 'docs/how-to/roll-back.md';
@@ -134,7 +133,7 @@ describeWithCli('the pages that need a workspace', () => {
   const workflowUnder = async (team, heading) =>
     dispatchOf((await ghCalls(team, blocksUnder(REFRESH, heading, 'sh')[0]))[0]);
 
-  test.concurrent("run-a-refresh: a colleague's comment approves the chosen tables", async () => {
+  test("run-a-refresh: a colleague's comment approves the chosen tables", async () => {
     const { team } = await operatingTeam();
     team.github.addEnvironment('prod');
     const pull = team.openPull({ 'README.md': 'Orders\n' });
@@ -149,7 +148,7 @@ describeWithCli('the pages that need a workspace', () => {
     expect([rowsOf(team, 'orders_bronze'), rowsOf(team, 'orders_silver')]).toEqual([42, 0]);
   });
 
-  test.concurrent('run-a-refresh: a guard is lifted, and its table backed up and refreshed', async () => {
+  test('run-a-refresh: a guard is lifted, and its table backed up and refreshed', async () => {
     const [policy] = blocksUnder(REFRESH, 'Back up the rows first', 'yaml');
     const { team } = await operatingTeam({ [POLICY]: append(policy) });
     const { warehouse, schema } = parse(policy).backup;
@@ -170,7 +169,7 @@ describeWithCli('the pages that need a workspace', () => {
     expect(refresh.summary).toContain(`spark.read.table("${copiesIn(team)[0].full_name}")`);
   });
 
-  test.concurrent('run-a-refresh: a reset starts at a position that can then be taken out', async () => {
+  test('run-a-refresh: a reset starts at a position that can then be taken out', async () => {
     const HEADING = 'Keep the rows and reset only the checkpoint';
     const [plain, placed] = [
       'spark.readStream.table("orders_bronze")',
@@ -188,7 +187,7 @@ describeWithCli('the pages that need a workspace', () => {
     expect(seriousIn(await startRun(team))).toEqual([]);
   });
 
-  test.concurrent('roll-back: a break that has not run is reverted with no refresh', async () => {
+  test('roll-back: a break that has not run is reverted with no refresh', async () => {
     const { team } = await operatingTeam();
     // This clone has yet to fetch the bad commit.
     const job = team.checkout({ depth: 0 });
@@ -208,7 +207,7 @@ describeWithCli('the pages that need a workspace', () => {
     expect(deployed(team, SILVER)).toContain('(["order_id"])');
   });
 
-  test.concurrent('rewind: its deploy undoes a pause, and the requests arrive whole', async () => {
+  test('rewind: its deploy undoes a pause, and the requests arrive whole', async () => {
     const { team, pipeline } = await operatingTeam();
     const [job] = team.workspace.jobs.all();
     job.settings.schedule.pause_status = 'PAUSED';
@@ -242,7 +241,7 @@ describeWithCli('the pages that need a workspace', () => {
     ]);
   });
 
-  test.concurrent('recover-a-table: protecting a table blocks the loss of its schema', async () => {
+  test('recover-a-table: protecting a table blocks the loss of its schema', async () => {
     const HEADING = 'Keep it from happening again';
     const { team } = await operatingTeam({
       [POLICY]: append(blocksUnder(RECOVER, HEADING, 'yaml')[0]),
@@ -281,7 +280,7 @@ describeWithCli('the pages that need a workspace', () => {
     return DIGEST;
   }
 
-  test.concurrent('hotfix: one person deploys and refreshes, and a colleague confirms both', async () => {
+  test('hotfix: one person deploys and refreshes, and a colleague confirms both', async () => {
     const [policy] = blocksUnder(HOTFIX, 'Prepare, by day', 'yaml', {
       FIRST_LOGIN: 'author',
       SECOND_LOGIN: 'reviewer',
@@ -306,7 +305,7 @@ describeWithCli('the pages that need a workspace', () => {
     expect((await driftIssue(team)).state).toBe('closed');
   });
 
-  test.concurrent('hotfix: a deploy from a laptop is committed and handed back', async () => {
+  test('hotfix: a deploy from a laptop is committed and handed back', async () => {
     const { team } = await operatingTeam();
     const changes = { 'resources/job.yml': replace('1800', '3600') };
     succeeded(await paste(team, 'databricks bundle deploy --target prod', { changes, identity: 'admin' }));

@@ -1,7 +1,7 @@
 // Installs the package outside the checkout, from `npm pack` and from a Git URL, and uses `bundle-gate` there.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { REVIEW_EXAMPLE } from '../__tests__/install/release.js';
@@ -68,6 +68,12 @@ async function check(name, spec) {
   for (const file of ['LICENSE', 'dist/licenses.txt', 'policy.schema.json']) {
     assert.ok(existsSync(join(prefix, 'node_modules/bundle-gate', file)), `${file} was not installed.`);
   }
+  const packages = readdirSync(join(prefix, 'node_modules')).filter((name) => !name.startsWith('.'));
+  assert.deepEqual(
+    packages,
+    ['bundle-gate'],
+    'dist/ has all that it needs, so list packages as devDependencies.',
+  );
 
   const bin = join(prefix, 'node_modules/.bin/bundle-gate');
   const { folder } = new Origin(join(prefix, 'orders'), readFiles(join(PROJECT, 'examples/orders')));

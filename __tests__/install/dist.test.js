@@ -81,8 +81,8 @@ describe('dist/licenses.txt', () => {
 
   test('has each package that the source imports', () => {
     const source = globSync('src/**/*.ts', { cwd: PROJECT }).map((path) => read(PROJECT, path));
-    const { dependencies, devDependencies } = JSON.parse(read(PROJECT, 'package.json'));
-    const imported = Object.keys({ ...dependencies, ...devDependencies }).filter((name) =>
+    const { devDependencies } = JSON.parse(read(PROJECT, 'package.json'));
+    const imported = Object.keys(devDependencies).filter((name) =>
       source.some((text) => new RegExp(`(from |import\\()'${name}['/]`).test(text)),
     );
     expect(imported).toEqual(expect.arrayContaining(['tree-sitter-python', 'web-tree-sitter']));

@@ -178,6 +178,14 @@ test.each(['review', 'failure', 'apply', 'drift'])('the %s report always fits a 
   );
 });
 
+test.each([
+  ['Post it on #4: now.', 'Post it on `#4`: now.'],
+  ['Denied (for a@b.example).', 'Denied (for `a@b.example`).'],
+  ['It is :100: now.', 'It is `:100:` now.'],
+])('punctuation stays outside the code that disarms a word: %s', (text, markdown) => {
+  expect(prose(text)).toBe(markdown);
+});
+
 test('a Mermaid graph has only nodes and edges', () => {
   holds(hostile, (text) => {
     const { content } = tokensOf(REPORTS.review(text)).find((token) => token.info === 'mermaid');

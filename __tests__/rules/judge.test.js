@@ -107,6 +107,7 @@ describe('a policy', () => {
       'The policy protects `schemas.raw`.',
       undefined,
     ]);
+    expect(findings.map(({ fix }) => /first deploy .* `protected` list/.test(fix))).toEqual([true, false]);
     const observations = [{ rule: 'two-owners', resource: 'schemas.raw', message: 'Two.', cause: 'c' }];
     expect(review({}, { policy, observations }).findings).toMatchObject([
       { level: 'blocked', message: 'Two.' },

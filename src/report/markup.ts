@@ -8,6 +8,8 @@ import { clip, visible, visibleLines } from './visible.ts';
  * them.
  */
 const ACTIVE = /[@$]|#\d|gh-\d|\/\/|www\.|\.\p{L}{2}|:[\w+-]+:/iu;
+/** Punctuation stays out of the span, but for a colon that may close an emoji. */
+const WORD_BREAK = /( |^\(|(?:[.,;)]{1,2}|(?<=#\d+):)(?= |$))/;
 const MARKUP = /[\\`*_[\]<>&~#!]/g;
 const ENTITIES: Record<string, string> = { '<': '&lt;', '>': '&gt;', '&': '&amp;' };
 
@@ -23,7 +25,7 @@ export function prose(text: string, most = 1500): string {
   };
   parts.forEach((part, index) => {
     if (index % 2 === 1 || !ACTIVE.test(part)) add(index % 2 === 1, part);
-    else for (const piece of part.split(/( |^\(|[.,;)](?= |$))/)) add(ACTIVE.test(piece), piece);
+    else for (const piece of part.split(WORD_BREAK)) add(ACTIVE.test(piece), piece);
   });
   return runs
     .map((run) => (run.isCode ? span(run.text) : escape(run.text)))

@@ -78,7 +78,7 @@ function findingsFrom(facts: Facts, drafts: FindingDraft[]): Finding[] {
     const twin = byCode.get(code);
     if (twin && atLeast(twin.level, level)) continue;
     const finding: Finding = { ...told, ...placeOf(facts, draft), level, code };
-    if (level === 'blocked') finding.message += protectionIn(draft, facts);
+    if (level === 'blocked') Object.assign(finding, protectionIn(draft, facts));
     if (reviewCode !== code) finding.reviewCode = reviewCode;
     if (widerCause !== undefined) finding.widerCode = findingCode(facts, { ...draft, cause: widerCause });
     if (RULES[draft.rule].readiness) finding.readiness = true;
@@ -90,17 +90,22 @@ function findingsFrom(facts: Facts, drafts: FindingDraft[]): Finding[] {
 }
 
 /** Says why a finding cannot be approved. A protected table may be far downstream of the one that the message is about. */
-function protectionIn(draft: FindingDraft, facts: Facts): string {
+function protectionIn(draft: FindingDraft, facts: Facts): Partial<Finding> {
   const { policy } = facts;
   const { resource, tables = [] } = draft;
   const isWhy =
-    resourceProtection(policy)(resource) &&
+    policy.protected.length > 0 &&
     levelsUnder({ ...facts, policy: { ...policy, protected: [] } })(draft) !== 'blocked';
   const names = [
-    ...(isWhy && resource ? [resource] : []),
+    ...(isWhy && resource && resourceProtection(policy)(resource) ? [resource] : []),
     ...new Set(tables.filter(tableProtection(policy))),
   ];
-  return names.length > 0 ? ` The policy protects ${series(names.map(quoted), 3)}.` : '';
+  if (names.length === 0) return {};
+  const lift = `To go ahead, first deploy a change that only takes the entry out of the policy's ${quoted('protected')} list.`;
+  return {
+    message: `${draft.message} The policy protects ${series(names.map(quoted), 3)}.`,
+    ...(isWhy && { fix: [draft.fix ?? [], lift].flat().join(' ') }),
+  };
 }
 
 /** By level; within one, this change's own findings lead, then earlier merges', then readiness. */

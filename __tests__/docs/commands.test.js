@@ -1,10 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { COMMANDS } from '../../src/commands/command-line.ts';
 import { readArguments } from '../../src/terminal/arguments.ts';
 import { folderOf, removeFolders } from '../support/desk.js';
 import { blocksIn } from '../support/manual.js';
+import { Origin } from '../support/origin.js';
 import { BASE_ENV, PROJECT, runGate, runProcess, succeeded } from '../support/process.js';
 import { describeWithCli } from '../support/real-cli.js';
 import { checkSyntax, commandsOf } from './shell.js';
@@ -59,6 +60,29 @@ describe('bundle-gate', () => {
   test.each(uses.filter(([, [name]]) => NEED_WORKSPACE.includes(name)))('%s is accepted: %j', (_, args) => {
     expect(readArguments(args, COMMANDS).args.target).toBeDefined();
   });
+});
+
+test.each(usesOf('npm', 'run'))('%s names a script, and options that it has: %j', (_, [name, ...args]) => {
+  const read = (path) => readFileSync(join(PROJECT, path), 'utf8');
+  const { scripts } = JSON.parse(read('package.json'));
+  expect(Object.keys(scripts)).toContain(name);
+  for (const option of args.filter((word) => /^--\w/.test(word)))
+    expect(read(/scripts\/\S+/.exec(scripts[name])[0])).toContain(`${option.slice(2)}: { type:`);
+});
+
+test("the rules' Git commands visit the deployed commit, and come back", () => {
+  const origin = new Origin(join(folderOf({}), 'origin'), { 'key.txt': 'old' });
+  const deployed = origin.tip();
+  const cwd = join(folderOf({}), 'clone');
+  origin.checkout(cwd, { commit: origin.commit({ 'key.txt': 'new' }), branch: 'main', depth: 0 });
+  const seen = calls
+    .filter(({ place, words }) => place.startsWith('docs/rules.md:') && words[0] === 'git')
+    .map(({ words }) => {
+      const args = words.slice(1).map((word) => word.replace('DEPLOYED_COMMIT', deployed));
+      execFileSync('git', args, { cwd, env: BASE_ENV, stdio: 'pipe' });
+      return readFileSync(join(cwd, 'key.txt'), 'utf8');
+    });
+  expect(seen).toEqual(['old', 'new']);
 });
 
 describeWithCli('databricks', () => {

@@ -58,6 +58,7 @@ describe('a recreate', () => {
 
   test.each([
     ['too short to be hidden', 'abc', ['storage_root']],
+    ['too short to be hidden, but for its spaces', ' ab ', ['storage_root']],
     ['that a code span would alter', 'two\nlines', []],
     ['too long to read', 'x'.repeat(201), []],
   ])('does not quote a value %s', (_, value, hideFields) => {
@@ -83,6 +84,25 @@ describe('a recreate', () => {
     const facts = factsOf(plan(DRIFTED), { policy: { hideFields: ['storage_root'] } });
     const secrets = findSecrets({ ...facts, hideFields: facts.policy.hideFields });
     expect(secrets.hideReview(review(plan(DRIFTED))).findings[0].fix).toContain('to `[hidden]`');
+  });
+});
+
+describe('a value that was edited in the workspace', () => {
+  const fixFor = (path, remote) =>
+    review({ 'jobs.a': updated({}, {}, { [path]: { old: 'x', new: 'x', remote } }) }).findings[0].fix;
+
+  test.each([
+    ["spark_env_vars['API_TOKEN']", 'Zq4'],
+    ["parameters[name='password'].default", 'Zq4'],
+    ['parameters[1]', 'Zq4'],
+    ['parameters', [{ name: 'password', default: 'Zq4' }]],
+    ['description', '{"name":"password","value":"Zq4"}'],
+  ])('is not quoted where it may be a secret that is too short to find: %s', (path, remote) => {
+    expect(fixFor(path, remote)).toContain(`set \`${path}\` to its value in the workspace.`);
+  });
+
+  test('is quoted where it is only short', () => {
+    expect(fixFor('schedule.timezone_id', 'UTC')).toContain('to `UTC`.');
   });
 });
 

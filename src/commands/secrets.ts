@@ -2,7 +2,7 @@ import type { BundleChoice, BundleInGit, Checkout } from '../checkout/checkout.t
 import { variablesIn } from '../checkout/variables.ts';
 import { CliError, GateError } from '../errors.ts';
 import type { Plan } from '../plan/model.ts';
-import { isSecretName } from '../report/secret-names.ts';
+import { isSecretName } from '../secret-names.ts';
 import { findSecrets } from '../report/secrets.ts';
 import type { Secrets, Sources } from '../report/secrets.ts';
 import { describeFailure } from './failure.ts';

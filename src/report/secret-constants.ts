@@ -1,4 +1,4 @@
-import { isSecretName } from './secret-names.ts';
+import { isSecretName } from '../secret-names.ts';
 import { maskText } from './secret-text.ts';
 
 const LITERAL = String.raw`[rbuf]{0,2}(?:"""([^]{0,4000}?)"""|'''([^]{0,4000}?)'''|"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)')`;

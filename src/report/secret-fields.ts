@@ -2,7 +2,7 @@ import picomatch from 'picomatch';
 import { isObject, textAt, valueAt } from '../json.ts';
 import { stepsOf } from '../plan/field-path.ts';
 import { unpacked } from './differences.ts';
-import { isReference, isSecretName } from './secret-names.ts';
+import { isReference, isSecretName } from '../secret-names.ts';
 import type { Mask } from './secret-text.ts';
 
 /** Where a value is: the names that lead to it, joined by dots, and whether they make it a secret. */

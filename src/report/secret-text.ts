@@ -1,5 +1,5 @@
 // Each pattern starts at a fixed prefix or at the start of a word, so that the time taken is linear in the text.
-import { isReference, isSecretName } from './secret-names.ts';
+import { isReference, isSecretName } from '../secret-names.ts';
 
 /** Gives the text that takes a secret's place. */
 export type Mask = (secret: string) => string;

@@ -1,5 +1,5 @@
 import { code, shellWord } from '../prose.ts';
-import { isReference } from './secret-names.ts';
+import { isReference } from '../secret-names.ts';
 
 export const HIDDEN = '[hidden]';
 

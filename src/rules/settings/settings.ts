@@ -111,9 +111,10 @@ function channel({ resource, type, changes }: PlanEntry): FindingDraft | undefin
 
 function fieldsReset(facts: Facts, entry: PlanEntry): FindingDraft | undefined {
   const resets = entry.changes.filter((change) => isReset(entry, change));
-  if (resets.length === 0 || entry.type === 'job_runs') return undefined;
+  const [first] = resets;
+  if (!first || entry.type === 'job_runs') return undefined;
   const paths = resets.map(({ path }) => path);
-  const value = resets.length === 1 ? quotedValue(facts, resets[0]?.old) : undefined;
+  const value = resets.length === 1 ? quotedValue(facts, first.path, first.old) : undefined;
   return {
     rule: 'field-reset',
     resource: entry.resource,

@@ -65,6 +65,14 @@ test.each([
 });
 
 test.each([
+  ['a table', 'rules_from("main.ops.rules")'],
+  ['a package', '{"c": vendor.positive("id")}'],
+])('expectations that are now taken from %s are not said to be gone', async (_, rules) => {
+  const text = `import vendor\n${python('', `@dp.expect_all_or_drop(«{"c": "id > 0"}|${rules}»)`)}`;
+  expect((await inPipeline(text)).filter(({ message }) => STAYS_LOST.test(message))).toEqual([]);
+});
+
+test.each([
   ['a removed filter', stream({ steps: '«.filter("paid")|»' })],
   ['a loosened where', stream({ steps: '.where("amount > «10|0»")' })],
   [

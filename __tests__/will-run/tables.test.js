@@ -33,6 +33,18 @@ describe('a table that is read', () => {
     expect(await obstacles(adding(stream('late', name)), options)).toEqual(found);
   });
 
+  test.each([
+    ['VIEW', []],
+    ['TEMPORARY VIEW', ['table-missing late ordres']],
+  ])("may be another pipeline's %s", async (kind, found) => {
+    const files = {
+      ...adding(stream('late', 'ordres')),
+      'b/p.sql': `CREATE ${kind} ordres AS SELECT 1 AS id;`,
+    };
+    const pipelines = { a: pipelineIn('a'), b: pipelineIn('b') };
+    expect(await obstacles(files, { pipelines })).toEqual(found);
+  });
+
   test('may be declared by code that cannot be read', async () => {
     expect(await obstacles(adding(stream('late', 'ordres'), `${ORDERS}CREATE NONSENSE;`))).toEqual([]);
   });

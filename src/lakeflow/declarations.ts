@@ -42,6 +42,8 @@ export interface Expectation {
   condition?: Expression;
   /** Rows that fail it are left out of the table. */
   drops: boolean;
+  /** It stands for dropping expectations that could not be read. */
+  unread?: true;
   at: Place;
 }
 

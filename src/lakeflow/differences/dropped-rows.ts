@@ -38,7 +38,9 @@ function isOnRewrittenTotals(step: string, { state, watermarks }: Shape): boolea
 export function relaxedExpectations(before: Expectation[], after: Expectation[]): Change[] {
   const kept = new Set(after.filter(({ drops }) => drops).map(({ text }) => text));
   const lost = before.filter(({ drops, text }) => drops && !kept.has(text));
-  if (lost.length === 0) return [];
+  // They may only have moved to where they cannot be read.
+  const unread = (all: Expectation[]): number => all.filter((each) => each.unread).length;
+  if (lost.length === 0 || unread(after) > unread(before)) return [];
   const texts = [...new Set(lost.map(({ text }) => text))];
   const heir = after.find(({ name }) => name === lost[0]?.name);
   const names = series([...new Set(lost.map(({ name }) => code(name)))], 3);

@@ -7,17 +7,19 @@ import { argument, type Arguments, is, pairsOf, type Value } from './values.ts';
 /** By the function that they decorate, which a table's own decorator may have been given already. */
 const decorating = new WeakMap<object, Expectation[]>();
 
-/** Reading one asks nothing of the machine, so it changes no fingerprint. What is not plain text is left out. */
-function expectations(machine: Machine, action: string, pairs: (readonly Value[])[]): Expectation[] {
-  return pairs.flatMap(([name, condition]) =>
-    typeof name === 'string' && typeof condition === 'string'
-      ? expectationOf(name, tokenize(condition, 1), action.endsWith('_drop'), machine.at)
-      : [],
-  );
+/** Reading one asks nothing of the machine, so it changes no fingerprint. */
+function expectations({ at }: Machine, action: string, pairs: (readonly Value[])[]): Expectation[] {
+  const drops = action.endsWith('_drop');
+  return pairs.flatMap(([name, condition]): Expectation[] => {
+    if (typeof name === 'string' && typeof condition === 'string')
+      return [expectationOf(name, tokenize(condition, 1), drops, at)];
+    return drops ? [{ name: '', text: '', drops: false, unread: true, at }] : [];
+  });
 }
 
+/** Rules that are no known dictionary count as one that cannot be read. */
 const entriesOf = (rules: Value | undefined): (readonly Value[])[] =>
-  is(rules, 'dict') ? pairsOf(rules) : [];
+  is(rules, 'dict') ? pairsOf(rules) : [[]];
 
 /** What `expect_or_drop(…)` and its like do to the function that they decorate. */
 export function expecting(machine: Machine, action: string, args: Arguments): (query: Value) => void {

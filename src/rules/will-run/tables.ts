@@ -54,7 +54,7 @@ function formerlyOwn(read: TableRead, { deployed = [] }: PipelineVersion): Datas
     .find((found, index) => found?.tables === deployed[index]?.tables)?.dataset;
 }
 
-/** It is described, code in the bundle writes it, or the workspace would not say. */
+/** It is described, code in the bundle writes it or publishes it as a view, or the workspace would not say. */
 function mayExist(read: TableRead, { tables, bundle: { facts } }: PipelineVersion): boolean {
   const name = qualify(read.name, read.namespace);
   const silence = facts.liveTables?.unknown.get(name) ?? 'absent';
@@ -62,10 +62,18 @@ function mayExist(read: TableRead, { tables, bundle: { facts } }: PipelineVersio
     tables.described(read) !== undefined ||
     facts.liveTables?.found.has(name) === true ||
     (silence !== 'absent' && silence !== 'unlisted') ||
+    facts.pipelines
+      .flatMap(({ head }) => head?.datasets ?? [])
+      .some((each) => isSqlView(each) && lastPart(each.id) === lastPart(name)) ||
     programsOf(facts)
       .proposed.flatMap(({ effects, streams }) => [...effects, ...streams.flatMap(({ sink }) => sink ?? [])])
       .some((written) => written.on === 'table' && overlapOf(written, { on: 'table', name }) === 'yes')
   );
+}
+
+/** `CREATE VIEW` without `TEMPORARY` puts the view in the catalog. */
+function isSqlView(dataset: Dataset): boolean {
+  return dataset.kind === 'view' && dataset.language === 'sql' && !dataset.private;
 }
 
 /** The names that the same catalog and schema are known to hold. */

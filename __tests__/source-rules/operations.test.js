@@ -109,7 +109,7 @@ describe('a checkpoint reset', () => {
   test.each([
     ['earliest', /repeats every row/],
     ['latest', /skips every row/],
-    ['{"orders":{"0":7}}', /If that is before the last row/],
+    ['{"orders":{"0":7}}', /repeats rows if that position is before the last row/],
   ])('from %s says whether rows are repeated or skipped', async (start, loss) => {
     const { findings } = await reset(
       table('bronze', kafka('orders', start)) + table('silver', 'STREAM(bronze)'),

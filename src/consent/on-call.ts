@@ -37,5 +37,5 @@ export function isSeconded({ by, digest }: OwnAcceptance, pull: Discussion): boo
 }
 
 export function awaitsSecond({ by, reason, digest, pull }: OwnAcceptance): string {
-  return `${code(by)} accepted a plan alone, on call, with the reason ${code(reason)}. A second person should read what was done, and then comment on #${pull}: ${code(acceptCommand([digest]))}.`;
+  return `${code(by)} gave the reason ${code(reason)} and accepted a plan alone, on call. A second person should read what was done, and then comment on #${pull}: ${code(acceptCommand([digest]))}.`;
 }

@@ -63,7 +63,9 @@ function adviceFor({ digest, consent, environment, startedBy }: ConsentRequest, 
   const command = code(acceptCommand([digest]));
   const comment = consent.acceptEachFinding ? ` with the comment ${command}` : '';
   const byEnvironment = `a required reviewer approve environment ${code(environment)}${comment}`;
-  if (!pulls?.latest) return `Have ${byEnvironment}.`;
+  if (!pulls) return `Have ${byEnvironment}.`;
+  if (!pulls.latest)
+    return `Have ${byEnvironment}. If it has no required reviewers, merge any pull request and run the whole workflow again, so that a colleague can accept the plan there.`;
   const authors = [...new Set([pulls.latest.author, startedBy ?? []].flat())];
   const other = consent.authorMayAccept ? '' : ` other than ${series(authors.map(code))}`;
   return `Someone with write permission${other} can accept the plan with a new comment on pull request #${pulls.latest.number}: ${command}. ${RUN_THIS_PLAN} Or have ${byEnvironment}.`;

@@ -100,7 +100,8 @@ function protectionIn(draft: FindingDraft, facts: Facts): Partial<Finding> {
     ...(isWhy && resource && resourceProtection(policy)(resource) ? [resource] : []),
     ...new Set(tables.filter(tableProtection(policy))),
   ];
-  if (names.length === 0) return {};
+  // A refresh or a reset that is refused names its own obstacle.
+  if (names.length === 0 || (erases(facts.operation) && draft.level === 'blocked')) return {};
   const lift = `To go ahead, first deploy a change that only takes the entry out of the policy's ${quoted('protected')} list.`;
   return {
     message: `${draft.message} The policy protects ${series(names.map(quoted), 3)}.`,

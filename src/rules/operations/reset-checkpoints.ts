@@ -16,7 +16,8 @@ import { inUpdates, namedTables } from './selection.ts';
 const STARTS: Record<StreamSource['start'], { where: string; effect: string }> = {
   position: {
     where: 'at the position that the code states',
-    effect: 'If that is before the last row that it read, it repeats rows. If it is after, it skips rows.',
+    effect:
+      'The flow repeats rows if that position is before the last row that it read, and skips rows if it is after.',
   },
   earliest: { where: 'at the beginning', effect: 'It repeats every row that the source still has.' },
   latest: { where: 'at the end', effect: 'It skips every row that it has not read yet.' },

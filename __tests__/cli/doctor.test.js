@@ -83,6 +83,20 @@ describe('the workflows', () => {
     expect(await check({ 'gate.yml': workflow(job) })).toEqual([expect.stringMatching(problem)]);
   });
 
+  test('a copy under another name is known by its apply step, and another action is not', async () => {
+    const renamed = (uses, ...args) => ({ ...step(...args), uses });
+    const steps = [
+      renamed('acme/tools/gate@1.0', 'apply', { 'plan-digest': '${{ needs.plan.outputs.digest }}' }),
+      renamed('acme/tools/gate@1.0', 'drift'),
+    ];
+    expect(await check({ 'gate.yml': workflow({ steps }) })).toEqual([
+      expect.stringMatching(/^failed: .* lacks `issues: write`/),
+    ]);
+    expect(await check({ 'gate.yml': workflow({ steps: [renamed('acme/terraform@v1', 'apply')] }) })).toEqual(
+      [expect.stringMatching(/^warning: No workflow/)],
+    );
+  });
+
   test('a review needs no id-token, nor a write without its comment', async () => {
     const job = { permissions: { contents: 'read' }, steps: [step('review', { comment: false })] };
     expect(await check({ 'gate.yml': workflow(job, 'pull_request') })).toEqual([]);

@@ -60,14 +60,15 @@ export function readWorkflows(files: ReadonlyMap<string, string>, action?: strin
       };
     });
   });
-  return { steps: jobs.flatMap((job) => stepsOf(job, jobs, action)), broken };
+  const isGate = gateFinder(jobs, action);
+  return { steps: jobs.flatMap((job) => stepsOf(job, jobs, isGate)), broken };
 }
 
-function stepsOf(job: Job, all: Job[], action: string | undefined): GateStep[] {
+function stepsOf(job: Job, all: Job[], isGate: (step: unknown) => boolean): GateStep[] {
   const { file, line, settings, workflow } = job;
   const callers = all.filter((other) => textAt(other.settings, 'uses') === `./${file}`);
   return listAt(settings, 'steps')
-    .filter((step) => isGate(textAt(step, 'uses') ?? '', action))
+    .filter(isGate)
     .map((step) => ({
       file,
       line,
@@ -82,9 +83,14 @@ function stepsOf(job: Job, all: Job[], action: string | undefined): GateStep[] {
     }));
 }
 
-function isGate(uses: string, action: string | undefined): boolean {
-  const [name = ''] = uses.toLowerCase().split('@');
-  return /(^|\/)[^/]*bundle-gate[^/]*\/?$/.test(name) || name === action?.toLowerCase();
+/** A copy under another name is known by the step that applies a plan. */
+function gateFinder(jobs: Job[], action: string | undefined): (step: unknown) => boolean {
+  const nameOf = (step: unknown): string => (textAt(step, 'uses') ?? '').toLowerCase().replace(/@.*/s, '');
+  const copies = jobs
+    .flatMap(({ settings }) => listAt(settings, 'steps'))
+    .filter((step) => textAt(step, 'with', 'command') === 'apply' && textAt(step, 'with', 'plan-digest'));
+  const names = new Set([action?.toLowerCase(), ...copies.map(nameOf)]);
+  return (step) => names.has(nameOf(step)) || /(^|\/)[^/]*bundle-gate[^/]*\/?$/.test(nameOf(step));
 }
 
 function eventsOf({ workflow }: Job): string[] {

@@ -75,7 +75,8 @@ interface Trial<Result> extends Pick<Journal, 'cells' | 'lists'> {
   result: Result | Raised;
 }
 
-function attempt<Result>(machine: Machine, guard: string, run: () => Result): Trial<Result> {
+/** Runs code under a guard, and then undoes its changes to values. */
+export function attempt<Result>(machine: Machine, guard: string, run: () => Result): Trial<Result> {
   const journal: Journal = { since: age(), cells: new Map(), lists: new Map() };
   const guards = machine.guards.length;
   machine.journals.push(journal);

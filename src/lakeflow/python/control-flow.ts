@@ -3,7 +3,7 @@ import { capturesOf, forgetRounds } from './bindings.ts';
 import { bothWays, merge } from './branches.ts';
 import { itemsOf } from './collections.ts';
 import { conditionOf, evaluate } from './expressions.ts';
-import { Polling } from './jobs/polling.ts';
+import { followForErasures, Polling } from './jobs/polling.ts';
 import { reaches } from './listing.ts';
 import { type Machine, Raised } from './machine.ts';
 import { binary } from './operators.ts';
@@ -90,32 +90,27 @@ export function runFor(machine: Machine, node: Node, scope: Scope): Jump {
 }
 
 export function runWhile(machine: Machine, node: Node, scope: Scope): Jump {
-  const polling = new Polling(machine, child(node, 'condition'));
+  const polling = new Polling(machine, child(node, 'condition'), scope);
+  const round = (): Jump => runBlock(machine, child(node, 'body'), scope);
   for (;;) {
     const condition = evaluate(machine, child(node, 'condition'), scope);
     if (truth(condition) === false) return undefined;
     const guards = machine.guards.length;
     const { doubts } = machine;
-    const jump = branch(
-      machine,
-      condition,
-      [() => runBlock(machine, child(node, 'body'), scope), () => undefined],
-      scope,
-    );
+    const jump = branch(machine, condition, [round, () => undefined], scope);
     if (jump?.kind === 'return') return jump;
-    // A job may poll or retry for ever.
-    if (machine.inputs.fixed.task && child(node, 'condition').type === 'true' && machine.doubts > doubts)
-      return undefined;
     if (jump?.kind === 'break') return undefined;
+    // A job may poll or retry for ever.
+    if (machine.inputs.fixed.task && child(node, 'condition').type === 'true' && machine.doubts > doubts) {
+      followForErasures(machine, round);
+      return undefined;
+    }
     // A loop that ends on something unknown is followed once.
-    if (
-      truth(condition) === undefined ||
-      machine.guards.length > guards ||
-      polling.goesOnForEver(condition)
-    ) {
+    if (truth(condition) === undefined || machine.guards.length > guards) {
       forgetRounds(machine, child(node, 'body'), scope, condition);
       return undefined;
     }
+    if (polling.isIdle() && polling.finish(round)) return undefined;
   }
 }
 

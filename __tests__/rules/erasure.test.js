@@ -133,6 +133,8 @@ describe('writing over files', () => {
     cell(`%fs cp -r /mnt/backup ${STATE}/b`),
     cell(`%fs put ${STATE}/b/metadata "a/b"`),
     cell(`%sh rsync -a /tmp/b/ ${STATE}/b/ --exclude tmp`),
+    cell(`%sh rsync -a /tmp/b/ ${STATE}/b/ --exclude "tmp/*" 2>&1`),
+    cell(`%sh cp -r -t ${STATE}/b /tmp/b/offsets`),
     cell(`%sh echo v1 > ${STATE}/b/offsets/7`),
   ])('%s replaces a checkpoint', async (statement) => {
     expect(await findings(added(statement))).toMatchObject([
@@ -147,6 +149,30 @@ describe('writing over files', () => {
 
   test('a copy into the folder that holds a checkpoint warns', async () => {
     expect(await levels(added(`dbutils.fs.cp("/mnt/backup", "${STATE}", recurse=True)`))).toEqual(WARNING);
+  });
+
+  test.each([
+    `shutil.copy("README.md", "${STATE}/b")`,
+    `open(f"${STATE}/{vendor.name()}/offsets/7", "w")`,
+    `dbutils.fs.cp("/mnt/backup", f"${STATE}/{vendor.name()}", True)`,
+  ])('%s may miss the checkpoint, and warns', async (statement) => {
+    expect(await levels(added(statement))).toEqual(WARNING);
+  });
+
+  test('a checkpoint whose place is not known is harmed only by a copy to that same place', async () => {
+    const stream = `import vendor\nplace = vendor.place()
+spark.readStream.table("m.s.t").writeStream.option("checkpointLocation", place).toTable("m.s.u")\n`;
+    const copy = (to) => levels(`${stream}«|dbutils.fs.cp("/mnt/a", ${to}, True)»`);
+    expect(await copy('"/mnt/exports"')).toEqual([]);
+    expect(await copy('place')).toEqual(DESTRUCTIVE);
+  });
+
+  test.each([
+    ['open("/dbfs/mnt/kept/run.log", "a")', '/mnt/kept', WARNING],
+    ['dbutils.fs.mv("/mnt/in", "/mnt/kept", True)', '/mnt/kept', WARNING],
+    ['open("/dbfs/mnt/kept/run.log", "a")', '/mnt/kept/run.log', []],
+  ])('after %s, deleting %s gives %j', async (write, path, expected) => {
+    expect(await levels(`${write}\n«|dbutils.fs.rm("${path}", True)»`)).toEqual(expected);
   });
 
   test("a copy into a table's log is destructive", async () => {
@@ -164,6 +190,13 @@ describe('writing over files', () => {
     'dbutils.fs.cp("/mnt/new", vendor.place(), True)',
     `open("${STATE}/b/offsets/7").read()`,
     cell(`%sh cp -r ${STATE}/b /tmp/b > /dev/null`),
+    cell(`%sh cp -r ${STATE}/b/offsets ${STATE}/b/commits .`),
+    cell(`%sh cp -r -t /tmp/backup ${STATE}/b`),
+    cell(`%sh rsync -a --exclude a/b ${STATE}/b backup`),
+    cell(`%sh echo "checkpoint -> ${STATE}/b/offsets"`),
+    cell(`%sh tee /tmp/a < ${STATE}/b/metadata`),
+    `open(f"${STATE}/{vendor.name()}", "w")`,
+    'dbutils.fs.cp("/mnt/new", f"{vendor.place()}/{vendor.name()}", True)',
   ])('%s raises nothing', async (statement) => {
     expect(await levels(added(statement))).toEqual([]);
   });
@@ -215,6 +248,10 @@ describe.each([
       'client.delete_objects(Bucket="lake", Delete={"Objects": [{"Key": "FOLDER/metadata"}]})',
       'bucket.objects.filter(Prefix="FOLDER").delete()',
       'bucket.Object("FOLDER/metadata").delete()',
+      'import s3fs; s3fs.S3FileSystem().rm("lake/FOLDER", recursive=True)',
+      'import fsspec; fsspec.filesystem("s3").rm("s3://lake/FOLDER", recursive=True)',
+      'import awswrangler as wr; wr.s3.delete_objects("s3://lake/FOLDER/")',
+      'import awswrangler as wr; wr.s3.delete_objects(path=["s3://lake/FOLDER/metadata"])',
       'for each in bucket.objects.filter(Prefix="FOLDER/"): each.delete()',
       'for each in client.list_objects_v2(Bucket="lake", Prefix="FOLDER").get("Contents", []): client.delete_object(Bucket="lake", Key=each["Key"])',
       'for page in client.get_paginator("list_objects_v2").paginate(Bucket="lake", Prefix="FOLDER/"): client.delete_objects(Bucket="lake", Delete={"Objects": [{"Key": it["Key"]} for it in page["Contents"]]})',
@@ -225,6 +262,7 @@ describe.each([
     'from azure.storage.blob import BlobServiceClient, ContainerClient\nfrom azure.storage.filedatalake import DataLakeServiceClient\nlake = BlobServiceClient("https://shop.blob.core.windows.net", credential=vendor.key()).get_container_client("lake")',
     [
       'lake.delete_blob("FOLDER/metadata")',
+      'dbutils.fs.rm("wasbs://lake@shop.blob.core.windows.net/FOLDER", True)',
       'lake.get_blob_client("FOLDER/metadata").delete_blob()',
       'for each in lake.list_blobs(name_starts_with="FOLDER"): lake.delete_blob(each.name)',
       'lake.delete_blobs(*lake.list_blobs(name_starts_with="FOLDER/"))',
@@ -237,6 +275,7 @@ describe.each([
     'from google.cloud import storage\nclient = storage.Client()\nbucket = client.bucket("lake")',
     [
       'bucket.blob("FOLDER/metadata").delete()',
+      'storage.Blob.from_uri("gs://lake/FOLDER/metadata", client=client).delete()',
       'for each in client.list_blobs("lake", prefix="FOLDER/"): each.delete()',
       'bucket.delete_blobs(list(bucket.list_blobs(prefix="FOLDER")))',
     ],
@@ -259,7 +298,13 @@ test.each([
   ['client.upload_file("/tmp/7", "lake", "state/t/offsets/7")', DESTRUCTIVE],
   ['for each in bucket.objects.all():\n    if each.key.endswith(".csv"): each.delete()', WARNING],
   ['client.delete_object(Bucket="other", Key="state/t/metadata")', WARNING],
-  ['bucket.upload_file("/tmp/a", "out/a")\nbucket.objects.filter(Prefix="out/").delete()', []],
+  ['bucket.upload_file("/tmp/a", "out/a")\nbucket.Object("out/a").delete()', []],
+  ['bucket.upload_file("/tmp/a", "out/a")\nbucket.objects.filter(Prefix="out/").delete()', WARNING],
+  ['import vendor; bucket.objects.filter(**vendor.request()).delete()', WARNING],
+  ['import vendor; client.delete_object(**vendor.request())', WARNING],
+  ['import vendor; client.put_object(Bucket="lake", Key=vendor.key(), Body="")', []],
+  ['import fsspec; fsspec.filesystem("file").rm("/tmp/a")', []],
+  ['from azure.storage.fileshare import ShareClient; ShareClient("a", "lake").delete_directory("state")', []],
   ['print(list(bucket.objects.filter(Prefix="state/t")))', []],
   ['bucket.Policy().delete()\nboto3.resource("dynamodb").Table("lake").delete()', []],
 ])('with a checkpoint in S3, %s gives %j', async (statement, expected) => {
@@ -268,6 +313,49 @@ client, bucket = boto3.client("s3"), boto3.resource("s3").Bucket("lake")
 spark.readStream.table("m.s.t").writeStream.option("checkpointLocation", "s3://lake/state/t").toTable("m.s.u")
 «|${statement}»`;
   expect(await levels(text)).toEqual(expected);
+});
+
+describe('a loop that polls', () => {
+  const polling = (start, condition, body, after = '') =>
+    `import time\non, n, seen = True, 0, []\n${start}\nwhile ${condition}:\n    time.sleep(5)\n    ${body.join('\n    ')}\n${after}`;
+  const NEW = `«pass|${DROP}»`;
+  const WORKER = `class Worker:
+    on, n = True, 0
+    def tick(self):
+        self.n += 1
+        self.on = self.n < 120
+w = Worker()`;
+
+  test.each([
+    ['in a late round', polling('', 'on', ['n += 1', `if n % 1440 == 0: ${NEW}`])],
+    ['in a late round of `while True`', polling('', 'True', ['n += 1', `if n == 5: ${NEW}`])],
+    ['in the last round of a count', polling('', 'n != 200', ['n += 1', `if n == 200: ${NEW}`])],
+    ['once a list has grown', polling('', 'on', ['seen.append(1)', `if len(seen) > 300: ${NEW}`])],
+    [
+      'in the round after a late one',
+      polling('old = False', 'on', [`if old: ${NEW}`, 'n += 1', 'if n > 300: old = True']),
+    ],
+    ['after a counter has cleared the flag', polling(WORKER, 'w.on', ['w.tick()'], `if w.n == 120: ${NEW}`)],
+    ['after a signal has cleared the flag', polling('', 'on', [], `if not on: ${NEW}`)],
+    [
+      "after a signal has cleared the module's flag",
+      `import time\non = True\ndef wait():\n    while on: time.sleep(5)\nwait()\nif not on: ${NEW}`,
+    ],
+  ])('a new statement %s is found', async (_, text) => {
+    expect(await levels(text)).toEqual(DESTRUCTIVE);
+  });
+
+  test('a table that is added to the list which `while True` works through raises nothing', async () => {
+    const start =
+      'spark.readStream.table(t).writeStream.option("checkpointLocation", f"/mnt/{t}").toTable(f"m.s.{t}")';
+    const body = ['if not todo: break', 't = todo.pop()', start];
+    expect(await levels(polling('todo = [«|"c", »"a", "b"]', 'True', body))).toEqual([]);
+  });
+
+  test.each(['on', 'True'])('an edit beside a late statement in `while %s` raises nothing', async (flag) => {
+    const body = ['n += 1', 'seen.append(n)', 'print("«a|b»")', `if n % 1440 == 0: ${DROP}`];
+    expect(await levels(polling('', flag, body))).toEqual([]);
+  });
 });
 
 describe('a statement that was there already', () => {

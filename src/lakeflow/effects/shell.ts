@@ -5,7 +5,13 @@ const WORD = /(?:"[^"]*"|'[^']*'|[^\s"'])+/g;
 const STORAGE_TOOL = /^(?:databricks fs|dbfs|aws s3|gsutil|gcloud storage|hdfs dfs|hadoop fs|azcopy) /;
 const VERB = /^(?:sudo )?(?:-\w )?-?(rm|rmr|remove|mv|find|cp|copy|r?sync|put|tee)(?: |$)/;
 const COPIES_FOLDER = /^(?:mv|r?sync)$| (?:-[a-z]*[ra][a-z]*|--recurs\S+|(?:recurse=)?true)(?: |$)/i;
-const REDIRECTION = /\d?>>? ?((?:"[^"]*"|'[^']*'|[^\s"'])+)/g;
+/** It also matches quoted text, in which `>` redirects nothing. */
+const REDIRECTION = new RegExp(`"[^"]*"|'[^']*'|\\d?(>+|<+) ?(${WORD.source})?`, 'g');
+const OPTION_WITH_VALUE = new RegExp(
+  ` --(?:exclude|include|filter|profile|region|endpoint-url|acl|sse|sse-kms-key-id|storage-class|target) ${WORD.source}`,
+  'g',
+);
+const TARGET_FOLDER = new RegExp(`^(.*) (?:-t |--target-directory[ =])(${WORD.source})(.*)`);
 
 /** Whether a command line asks dbt, the CLI or a script for a full refresh. */
 export function asksForFullRefresh(command: string): boolean {
@@ -27,19 +33,22 @@ function pathsOf(verb: string, words: string[], inStorage: boolean): [taken: str
   if (verb === 'find') return [words.slice(0, 1), []];
   if (/^(?:rmr?|remove)$/.test(verb)) return [words, []];
   if (verb === 'tee') return [[], words];
-  // `%fs put` takes the file and then its text. Elsewhere an option's value may follow the destination.
-  const last = verb === 'put' && inStorage ? 0 : words.findLastIndex((word) => /[/$]/.test(word));
-  const at = last > 0 || verb === 'put' ? last : words.length - 1;
-  return [verb === 'mv' ? words.slice(0, at) : [], words.slice(at, at + 1)];
+  // `%fs put` takes the file and then its text.
+  if (verb === 'put' && inStorage) return [[], words.slice(0, 1)];
+  return [verb === 'mv' ? words.slice(0, -1) : [], words.slice(1).slice(-1)];
 }
 
 function commandOperations(line: string, inStorage: boolean): Operation[] {
   if (asksForFullRefresh(line)) return [{ action: 'refresh', on: 'pipeline', name: '' }];
   const redirected = [...line.matchAll(REDIRECTION)]
-    .map(([, path = '']) => unquoted(path))
+    .flatMap(([, sign, path]) => (sign?.startsWith('>') && path ? unquoted(path) : []))
     .filter(mayBeStorage)
     .map((path) => fileWrite(path));
-  const command = line.replace(STORAGE_TOOL, '').replace(REDIRECTION, '');
+  const command = line
+    .replace(STORAGE_TOOL, '')
+    .replace(REDIRECTION, (text, sign?: string) => (sign ? '' : text))
+    .replace(OPTION_WITH_VALUE, '')
+    .replace(/^(?:sudo )?(?:cp|mv) .*/, (text) => text.replace(TARGET_FOLDER, '$1$3 $2'));
   const [start = '', verb] = VERB.exec(command) ?? [];
   if (verb === undefined || (verb === 'find' && !/ -delete\b| rm /.test(command))) return redirected;
   const words = (command.slice(start.length).match(WORD) ?? [])

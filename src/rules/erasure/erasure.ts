@@ -26,7 +26,7 @@ export function judgeErasures(facts: Facts): FindingDraft[] {
   if (gained.length === 0) return [];
   const stakes = stakesOf(programs);
   const made = [...programs.deployed, ...programs.proposed].flatMap(({ effects }) =>
-    effects.filter((it) => makes(it) || writesFiles(it)),
+    effects.filter((it) => makes(it) || it.action === 'write-file'),
   );
   return gained.flatMap((each) => {
     const { action } = each.erasure;
@@ -118,9 +118,10 @@ function unclaimed(gained: Gained, stakes: Stake[], made: Effect[]): FindingDraf
   const { program, erasure, differs } = gained;
   if (writesFiles(erasure) || redefinesColumn(erasure)) return [];
   const refills = (it: Effect): boolean => it.action === 'append' && it.name === erasure.name;
-  const isOwn =
-    made.some((it) => it.on === erasure.on && overlapOf(erasure, it) === 'yes') ||
-    program.effects.some(refills);
+  // Writing one file does not make the folder around it.
+  const remakes = (it: Effect): boolean =>
+    writesFiles(it) ? it.name === erasure.name : it.on === erasure.on && overlapOf(erasure, it) === 'yes';
+  const isOwn = made.some(remakes) || program.effects.some(refills);
   if (isOwn || differs === 'condition') return [];
   const publisher = empties(erasure) ? publisherOf(erasure, stakes) : undefined;
   const more = publisher

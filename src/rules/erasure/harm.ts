@@ -1,5 +1,6 @@
 import type { Effect } from '../../lakeflow/effects/model.ts';
-import { hasHole, isHole } from '../../lakeflow/unknowns.ts';
+import { knownParts } from '../../lakeflow/patterns.ts';
+import { isHole } from '../../lakeflow/unknowns.ts';
 import type { Erasure, Gained } from './gained.ts';
 import { type Overlap, overlapOf } from './overlap.ts';
 import type { Stake } from './stakes.ts';
@@ -19,14 +20,23 @@ export function redefinesColumn({ action }: Effect): boolean {
 
 const depthOf = (path: string): number => path.split('/').length;
 
+const saysWhere = (path: string): boolean => /\w/.test(knownParts(path).join('').replace(/^\w+:/, ''));
+
 /** Writing files is what jobs do. It harms only the files by which a stream or a table knows where it stands. */
-function writesOver({ action, name }: Erasure, stake: Stake): Overlap {
-  const isLog = name.split('/').includes('_delta_log');
-  if (isHole(name) || (stake.kind !== 'checkpoint' && !isLog)) return 'no';
-  if (action === 'write-file' && depthOf(name) < depthOf(stake.name) && !hasHole(name)) return 'no';
+function writesOver(erasure: Erasure, stake: Stake): Overlap {
+  const { action, name } = erasure;
+  if (name.split('/').includes('_delta_log')) return 'yes';
+  if (stake.kind !== 'checkpoint') return 'no';
   const part = name.split('/')[depthOf(stake.name)];
-  if (isLog || part === undefined || CHECKPOINT_PARTS.includes(part)) return 'yes';
-  return isHole(part) || hasHole(stake.name) ? 'maybe' : 'no';
+  const fillsFolder = action === 'write-folder' && part === undefined;
+  // An unknown name alone is no reason to think that an export lands on a checkpoint.
+  if (overlapOf(erasure, stake) !== 'yes') {
+    const isAlike = fillsFolder && saysWhere(name) && saysWhere(stake.name);
+    return isAlike || /\/(?:offsets|commits)(?:\/|$)/.test(name) ? 'maybe' : 'no';
+  }
+  if (fillsFolder || CHECKPOINT_PARTS.includes(part ?? '')) return 'yes';
+  // A file that is copied to the checkpoint's folder keeps its own name.
+  return name === stake.name || isHole(part ?? '') ? 'maybe' : 'no';
 }
 
 function matters({ program, erasure }: Gained, stake: Stake): Overlap {

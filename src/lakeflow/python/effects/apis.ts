@@ -13,12 +13,13 @@ import { textOf } from '../text.ts';
 import { argument, type Arguments, is, truth, type Value } from '../values.ts';
 import { alternatives } from './trail.ts';
 
-type Subject = 'table' | 'volume' | 'schema' | 'catalog' | 'pipeline' | 'storage' | 'file';
+type Subject = 'table' | 'volume' | 'schema' | 'catalog' | 'pipeline' | 's3' | 'url' | 'storage' | 'file';
 
 /** By the end of a call's name: what it does, and what its first argument names. */
 const APIS: [RegExp, Operation['action'], Subject][] = [
   [/\b(?:fs\.rm|dbfs\.delete|files\.delete(?:_directory)?)$/, 'drop', 'storage'],
-  [/\b(?:(?:FileSystem|filesystem)\.rm|s3\.delete_objects)$/, 'drop', 'storage'],
+  [/\b(?:S3FileSystem\.rm|awswrangler\.s3\.delete_objects)$/, 'drop', 's3'],
+  [/\bfsspec\.filesystem\.rm$/, 'drop', 'url'],
   [/\b(?:getFileSystem|FileSystem\.get)\.delete$/, 'drop', 'storage'],
   [/\b(?:fs\.mv|dbfs\.move_?)$/, 'rename', 'storage'],
   [/\b(?:fs\.(?:mkdirs|put)|files\.(?:upload|create_directory))$/, 'create', 'storage'],
@@ -54,6 +55,8 @@ function targetOf({ declared }: Machine, subject: Subject, name: string): Target
   if (subject === 'table') return tableTarget(name, declared.namespace);
   if (subject === 'volume') return volumeTarget(name, declared.namespace);
   if (subject === 'file') return mayBeStorage(name) ? pathTarget(name) : undefined;
+  if (subject === 's3') return pathTarget(/^(?:\w+:|\$\{)/.test(name) ? name : `s3://${name}`);
+  if (subject === 'url') return /^(?!file:)\w+:\/\//.test(name) ? pathTarget(name) : undefined;
   if (subject === 'storage')
     return name.startsWith('file:') && !mayBeStorage(name) ? undefined : pathTarget(name);
   return { on: subject, name: subject === 'pipeline' ? name : localName(name) };
@@ -65,7 +68,7 @@ export function operationsOn(
   subject: Subject,
   named: Value,
 ): Operation[] {
-  return alternatives(named).flatMap((value) => {
+  return (is(named, 'list') ? named.items : [named]).flatMap(alternatives).flatMap((value) => {
     const target = targetOf(machine, subject, textOf(machine, value));
     if (!target) return [];
     return action === 'write-folder' ? fileWrite(target.name, true) : { action, ...target };

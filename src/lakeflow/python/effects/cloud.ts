@@ -1,5 +1,6 @@
 // What code does to files through the clients of Amazon S3, Azure Storage and Google Cloud Storage.
 import { fileWrite, type Operation, pathTarget } from '../../effects/model.ts';
+import { hasHole } from '../../unknowns.ts';
 import type { Machine } from '../machine.ts';
 import { textOf } from '../text.ts';
 import { type Arguments, is, truth, type Value } from '../values.ts';
@@ -7,7 +8,7 @@ import { alternatives, type CloudPlace, type Trail, trailOf } from './trail.ts';
 
 const PACKAGES: [RegExp, CloudPlace['scheme']][] = [
   [/^boto(?:3|core)\b/, 's3'],
-  [/^azure\.storage\b/, 'abfss'],
+  [/^azure\.storage\.(?:blob|filedatalake)\b/, 'abfss'],
   [/^google\.cloud\.storage\b/, 'gs'],
 ];
 const CONNECTS = /^(?:client|resource|create_client|get_paginator)$/;
@@ -32,8 +33,10 @@ function namedBy(
   const keyword = (pattern: RegExp): Value | undefined =>
     [...named].find(([name]) => pattern.test(name))?.[1] ?? undefined;
   const rest = [...positional];
-  const given = keyword(BUCKET) ?? (from.bucket === undefined ? rest.shift() : undefined);
-  const key = keyword(KEY);
+  // Keywords that are not known, as in `**request`, may name either.
+  const [, spread] = [...named].find(([name]) => hasHole(name)) ?? [];
+  const given = keyword(BUCKET) ?? (from.bucket === undefined ? (rest.shift() ?? spread) : undefined);
+  const key = keyword(KEY) ?? (rest.length === 0 ? spread : undefined);
   return {
     bucket: given === undefined ? from.bucket : (trailOf(given).cloud?.bucket ?? textOf(machine, given)),
     keys: key === undefined ? rest : [key],
@@ -72,6 +75,12 @@ function azureClient(machine: Machine, { named, positional: [first, ...positiona
   const [, account = /AccountName=([^;]+)/.exec(text)?.[1], bucket, key] = AZURE_URL.exec(text) ?? [];
   const place: CloudPlace = { scheme: 'abfss', account, bucket, key };
   return placesOf(machine, place, { named, positional })[0] ?? place;
+}
+
+/** Google's `Blob.from_uri` takes a whole address. */
+function addressed(scheme: CloudPlace['scheme'], { positional: [first] }: Arguments): CloudPlace {
+  const [, bucket, key] = /^gs:\/\/([^/]+)\/?(.+)?/.exec(typeof first === 'string' ? first : '') ?? [];
+  return { scheme, bucket, key };
 }
 
 /** A prefix matches every name that starts with it, and an account that is not known counts as any. */
@@ -114,7 +123,7 @@ export function cloudCall(
 ): { place?: CloudPlace; operations: Operation[] } | undefined {
   const made = is(owner, 'external') && PACKAGES.find(([pattern]) => pattern.test(owner.path))?.[1];
   if (made)
-    return { place: made === 'abfss' ? azureClient(machine, args) : { scheme: made }, operations: [] };
+    return { place: made === 'abfss' ? azureClient(machine, args) : addressed(made, args), operations: [] };
   // Only S3's client has these keywords, so it is known by them wherever it comes from.
   const known = cloud ?? (args.named.has('Bucket') ? { scheme: 's3' } : undefined);
   if (!known) return undefined;

@@ -2,7 +2,7 @@ import { editBundle, ROOT_PATH, shopBundle } from '../support/bundles.js';
 import { expectOrderly, SWEEP_TIMEOUT, sweep, watchWorkspace } from '../support/faults.js';
 import { succeeded } from '../support/process.js';
 import { findingsOf } from '../support/proposal.js';
-import { describeWithCli } from '../support/real-cli.js';
+import { cliSince, describeWithCli } from '../support/real-cli.js';
 import { releasedGate } from '../support/released.js';
 import { approvedPlan } from '../support/saved-plan.js';
 import { closeTeams, startTeam } from '../support/team.js';
@@ -36,7 +36,12 @@ describeWithCli('destroy', () => {
     const plan = succeeded(await team.plan(DESTROY));
     expect(findingsOf(plan)).toEqual(Array(4).fill('destructive resource-deleted'));
     const { loss } = plan.report.findings.find(({ resource }) => resource === 'pipelines.orders');
-    expect(loss).toMatch(/`orders_bronze`.* deleted with `schemas.sales`/);
+    // An older CLI drops `cascade_on_destroy`, so there the tables go with the pipeline itself.
+    expect(loss).toMatch(
+      cliSince('1.12.0')
+        ? /`orders_bronze`.* deleted with `schemas.sales`/
+        : /`orders_bronze`.* deleted with it/,
+    );
     expect(loss).not.toContain('stay');
 
     expect(await team.apply(plan, { inputs: { approval: 'destructive' } })).toMatchObject(refused('consent'));

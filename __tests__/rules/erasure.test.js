@@ -126,6 +126,8 @@ describe('writing over files', () => {
     `dbutils.fs.put("${STATE}/b/metadata", "{}", True)`,
     `shutil.copytree("/tmp/b", "${STATE}/b", dirs_exist_ok=True)`,
     `shutil.move("/tmp/7", "${STATE}/b/commits/7")`,
+    `import tarfile\ntarfile.open("/tmp/b.tgz").extractall("${STATE}/b")`,
+    `from zipfile import ZipFile\nwith ZipFile("/tmp/b.zip") as z:\n    z.extractall(path="${STATE}/b")`,
     `open("${STATE}/b/offsets/7", "w").write("v1")`,
     `Path("${STATE}/b/offsets/7").write_text("v1")`,
     `Path("${STATE}/b/offsets/7").open("wb")`,
@@ -140,6 +142,14 @@ describe('writing over files', () => {
     expect(await findings(added(statement))).toMatchObject([
       { level: 'destructive', rule: 'data-erased', loss: expect.stringContaining('what the new files say') },
     ]);
+  });
+
+  test('an archive that is packed or unpacked elsewhere raises nothing', async () => {
+    const statements = `import zipfile
+with zipfile.ZipFile("/tmp/report.zip", "w") as z:
+    z.writestr("a.txt", "x")
+zipfile.ZipFile("/tmp/in.zip").extractall("/Volumes/main/raw/landing")`;
+    expect(await levels(added(statements))).toEqual([]);
   });
 
   test('a move onto a checkpoint is judged at both ends', async () => {

@@ -41,7 +41,7 @@ const BUILTINS = new Set(
 );
 const SHADOWED_BY_SPARK = /^(?:abs|filter|hash|max|min|pow|round|slice|sum)$/;
 const PLAIN_PACKAGES =
-  /^(?:builtins|spark|dbutils|dlt|pyspark|delta|databricks|mlflow|pandas|numpy|requests|boto3|yaml|pydantic|setuptools|pytest|unittest|matplotlib|__future__|abc|argparse|ast|base64|calendar|collections|configparser|contextlib|copy|csv|dataclasses|datetime|decimal|dotenv|enum|fnmatch|codecs|jinja2|toml|tomli|functools|glob|hashlib|importlib|inspect|io|itertools|json|logging|math|operator|os|pathlib|pprint|random|re|shutil|string|subprocess|sys|textwrap|time|tomllib|traceback|types|typing|urllib|uuid|warnings)(?:\.|$)/;
+  /^(?:builtins|spark|dbutils|dlt|pyspark|delta|databricks|mlflow|pandas|numpy|requests|boto3|yaml|pydantic|setuptools|pytest|unittest|matplotlib|__future__|abc|argparse|ast|base64|calendar|collections|configparser|contextlib|copy|csv|dataclasses|datetime|decimal|dotenv|enum|fnmatch|codecs|jinja2|toml|tomli|functools|glob|hashlib|importlib|inspect|io|itertools|json|logging|math|operator|os|pathlib|pprint|random|re|shutil|string|subprocess|sys|textwrap|time|tomllib|traceback|types|typing|urllib|uuid|warnings|gzip|tarfile|zipfile)(?:\.|$)/;
 
 /** Whether a name comes from a package that might declare datasets. */
 export function isForeign(path: string): boolean {

@@ -39,6 +39,7 @@ const WRITERS: [RegExp, Operation['action'], Subject, number][] = [
   [/\b(?:fs\.(?:cp|mv)|dbfs\.(?:copy|move_?))$/, 'write-file', 'storage', 1],
   [/^shutil\.copy(?:2|file)?$/, 'write-file', 'file', 1],
   [/^(?:shutil\.(?:copytree|move|unpack_archive)|os\.(?:rename|replace))$/, 'write-folder', 'file', 1],
+  [/^(?:tarfile|zipfile)\..*\bextractall$/, 'write-folder', 'file', 0],
 ];
 const DESTINATION = 'file file_path path to dst dest destination_path extract_dir';
 const FIRST_ARGUMENT =

@@ -32,7 +32,9 @@ describeWithCli('a guarded table', () => {
     team.approve(blocked);
     expect(await team.apply(blocked)).toMatchObject({ outputs: { refusal: 'blocked' }, writes: [] });
     const steps = findingOf(blocked, 'stream-source-changed').fix;
-    expect(steps).toMatch(/1\. .*revert[^]*2\. Remove[^]*3\. Deploy this change[^]*4\. Restore/);
+    expect(steps).toMatch(
+      /1\. .*revert[^]*2\. Remove[^]*3\. Deploy this change[^]*4\. Put the property back/,
+    );
 
     team.push(back);
     team.push({ 'src/bronze.py': unguard });

@@ -4,6 +4,7 @@ import type { Effect } from '../../lakeflow/effects/model.ts';
 import { nameParts } from '../../lakeflow/names.ts';
 import { hasHole, isHole } from '../../lakeflow/unknowns.ts';
 import type { Facts } from '../facts.ts';
+import { FULL_REFRESH_LOSS } from '../refresh/refreshes.ts';
 import { empties, type Gained, gainedErasures } from './gained.ts';
 import { harms, isSevere, redefinesColumn, writesFiles } from './harm.ts';
 import { overlapOf } from './overlap.ts';
@@ -74,7 +75,7 @@ function refreshes(gained: Gained): FindingDraft {
     rule: 'refresh-triggered',
     loss:
       gained.erasure.action === 'refresh'
-        ? 'Every row that the sources no longer hold: each run empties the tables and reads them again.'
+        ? FULL_REFRESH_LOSS
         : "The streams' positions. They start again, and repeat or skip rows.",
     fix: 'Remove it, and run a refresh that is needed once by hand, on the tables that need it.',
   };

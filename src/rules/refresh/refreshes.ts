@@ -21,7 +21,7 @@ import { impliedBy } from './task-conditions.ts';
 
 type Graphs = Record<'before' | 'after', JobGraph>;
 
-const FULL_REFRESH_LOSS =
+export const FULL_REFRESH_LOSS =
   'Every row that the sources no longer hold: each run empties the tables that allow a full refresh, and reads their sources again.';
 const REMOVE = 'Take the refresh out of the bundle.';
 

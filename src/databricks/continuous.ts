@@ -10,11 +10,9 @@ const JobSchema = v.object({
 export async function setPaused(cli: Cli, id: string, paused: boolean): Promise<void> {
   const { continuous } = (await unlessMissing(ask(cli, ['jobs', 'get', id], JobSchema)))?.settings ?? {};
   if (!continuous || (continuous.pause_status === 'PAUSED') === paused) return;
-  const settings = JSON.stringify({
-    continuous: { ...continuous, pause_status: paused ? 'PAUSED' : 'UNPAUSED' },
-  });
-  // The id is written as it is, since it may not fit a JavaScript number.
-  await runOutside(cli, ['jobs', 'update', '--json', `{"job_id":${BigInt(id)},"new_settings":${settings}}`]);
+  const settings = { continuous: { ...continuous, pause_status: paused ? 'PAUSED' : 'UNPAUSED' } };
+  // The id stays text, which the CLI converts exactly. Older releases round a 64-bit number.
+  await runOutside(cli, ['jobs', 'update', '--json', JSON.stringify({ job_id: id, new_settings: settings })]);
 }
 
 export async function cancelRuns(cli: Cli, id: string): Promise<void> {

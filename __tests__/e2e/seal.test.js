@@ -50,9 +50,12 @@ describeWithCli('apply refuses when a sealed thing differs', () => {
     ['the host', () => ({ env: otherWorkspace.env() }), /host is/],
     ['the commit', (team) => ({ commit: team.push({}, { message: 'Nothing' }) }), /commit is/],
     [
+      // The deployer may write there, as an older CLI makes the folder even to list its files.
       'the root path',
-      () => ({ changes: editBundle((bundle) => (bundle.workspace.root_path = '/Workspace/Elsewhere')) }),
-      /root path is `\/Workspace\/Elsewhere`/,
+      () => ({
+        changes: editBundle((bundle) => (bundle.workspace.root_path = '/Workspace/Deployments/other')),
+      }),
+      /root path is `\/Workspace\/Deployments\/other`/,
     ],
     [
       "the root folder's permissions",

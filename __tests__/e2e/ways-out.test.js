@@ -74,19 +74,25 @@ describeWithCli('a recreate that drift causes', () => {
     return team;
   }
 
-  test('is avoided by the value in the finding, beside which the tables can be protected', async () => {
-    const team = await driftedTeam();
-    const { message, fix } = findingOf(await team.plan(), 'resource-recreated');
-    expect(message).toContain('Someone changed `storage` outside the bundle');
-    expect(fix).toMatch(/set `storage` to `dbfs:\/edited`.*also add `cascade_on_destroy: false`/);
+  // Older CLIs have no `cascade_on_destroy`.
+  testSince('1.13.0')(
+    'is avoided by the value in the finding, beside which the tables can be protected',
+    async () => {
+      const team = await driftedTeam();
+      const { message, fix } = findingOf(await team.plan(), 'resource-recreated');
+      expect(message).toContain('Someone changed `storage` outside the bundle');
+      expect(fix).toMatch(/set `storage` to `dbfs:\/edited`.*also add `cascade_on_destroy: false`/);
 
-    team.push(
-      editPipeline((orders) => Object.assign(orders, { storage: 'dbfs:/edited', cascade_on_destroy: false })),
-    );
-    expect(findingsOf((await team.deploy()).plan)).toEqual([]);
-    team.push(editPipeline((orders) => (orders.storage = 'dbfs:/declared')));
-    expect(findingOf(await team.plan(), 'resource-recreated').loss).toContain('stay, but stop updating');
-  });
+      team.push(
+        editPipeline((orders) =>
+          Object.assign(orders, { storage: 'dbfs:/edited', cascade_on_destroy: false }),
+        ),
+      );
+      expect(findingsOf((await team.deploy()).plan)).toEqual([]);
+      team.push(editPipeline((orders) => (orders.storage = 'dbfs:/declared')));
+      expect(findingOf(await team.plan(), 'resource-recreated').loss).toContain('stay, but stop updating');
+    },
+  );
 
   test('is unblocked by removing prevent_destroy only together with that value', async () => {
     const team = await driftedTeam({ lifecycle: { prevent_destroy: true } });
